@@ -1,0 +1,45 @@
+import type { Dimension } from '../schema/index.ts'
+import { formatCount, formatDuration } from '../util/text.ts'
+import type { Run } from './run.ts'
+import type { Reason } from './states.ts'
+
+/** In order of precedence, where several run out at once. */
+export const DIMENSIONS = {
+  rounds: { label: 'rounds', reason: 'round-limit', format: String },
+  time: { label: 'time', reason: 'time-limit', format: formatDuration },
+  tokens: { label: 'tokens', reason: 'token-limit', format: formatCount },
+  toolCalls: { label: 'tool calls', reason: 'tool-call-limit', format: formatCount },
+  subagents: { label: 'subagents', reason: 'subagent-limit', format: String },
+  cost: { label: 'cost', reason: 'cost-limit', format: (cost) => String(Number(cost.toFixed(4))) },
+} satisfies Record<Dimension, { label: string; reason: Reason; format: (amount: number) => string }>
+
+export interface Gauge {
+  name: Dimension
+  used: number
+  limit: number
+}
+
+/** Time counts while there is work, and not while the Run waits on a person. */
+export function isClockRunning({ state, wait }: Pick<Run, 'state' | 'wait'>): boolean {
+  return state === 'running' || state === 'verifying' || (state === 'waiting' && wait?.on !== 'person')
+}
+
+/** Each dimension that has a limit, with its use at `now`. */
+export function budgetOf(run: Run, now: number): Gauge[] {
+  const elapsed = isClockRunning(run) ? Math.max(0, now - run.updatedAt) : 0
+  return (Object.keys(DIMENSIONS) as Dimension[]).flatMap((name) => {
+    const limit = run.contract.budget[name]
+    return limit === undefined
+      ? []
+      : [{ name, used: run.spent[name] + (name === 'time' ? elapsed : 0), limit }]
+  })
+}
+
+export const tightest = (gauges: Gauge[]): Gauge =>
+  gauges.reduce((worst, gauge) => (gauge.used / gauge.limit > worst.used / worst.limit ? gauge : worst))
+
+/** "tokens 1.2M of 5M" */
+export function formatGauge({ name, used, limit }: Gauge): string {
+  const { label, format } = DIMENSIONS[name]
+  return `${label} ${format(used)} of ${format(limit)}`
+}

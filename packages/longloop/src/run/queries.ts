@@ -1,0 +1,29 @@
+import type { Command, Contract, Criterion, Digest, SnapshotRef, Task, Verdict } from '../schema/index.ts'
+import { LongLoopError } from '../util/errors.ts'
+import type { Run } from './run.ts'
+
+export const requiredCriteria = (contract: Contract): Criterion[] =>
+  contract.acceptance.filter(({ weight }) => weight === 'required')
+
+export const openTasks = (run: Run): Task[] => run.plan.filter(({ status }) => status !== 'done')
+
+export const passingCriteria = (verdict: Verdict): number =>
+  verdict.criteria.filter(({ status }) => status === 'pass').length
+
+export const withoutEvidence = (run: Run, criteria: Criterion[]): Criterion[] =>
+  criteria.filter(({ id }) => !run.evidence.some((evidence) => evidence.criteria.includes(id)))
+
+/** A command as a person would type it. For display only. */
+export function formatCommand(command: Command): string {
+  if (typeof command === 'string') return command
+  return command.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : JSON.stringify(word))).join(' ')
+}
+
+export function snapshotOf(run: Run, ref: SnapshotRef): Digest {
+  if (ref === 'best') return run.best.tree
+  if (ref === 0) return run.preflight.verdict.tree
+  const tree = ref === 'undo' ? run.undo : run.rounds[ref - 1]?.tree
+  if (tree !== undefined) return tree
+  const problem = ref === 'undo' ? 'has no restore to undo' : `has no round ${ref}`
+  throw new LongLoopError('not-found', `${run.id} ${problem}.`)
+}

@@ -1,4 +1,13 @@
-import type { Command, Contract, Criterion, Digest, SnapshotRef, Task, Verdict } from '../schema/index.ts'
+import type {
+  Command,
+  Contract,
+  Criterion,
+  Digest,
+  Job,
+  SnapshotRef,
+  Task,
+  Verdict,
+} from '../schema/index.ts'
 import { LongLoopError } from '../util/errors.ts'
 import type { Run } from './run.ts'
 
@@ -12,6 +21,12 @@ export const passingCriteria = (verdict: Verdict): number =>
 
 export const withoutEvidence = (run: Run, criteria: Criterion[]): Criterion[] =>
   criteria.filter(({ id }) => !run.evidence.some((evidence) => evidence.criteria.includes(id)))
+
+/** The live jobs that the Run is still willing to wait for. */
+export const awaitedJobs = (run: Run): Job[] =>
+  run.jobs.filter(({ id }) => !run.history.outwaitedJobs.includes(id))
+
+export const roundInFlight = (run: Run) => run.rounds.length > 0 && run.rounds.at(-1)?.outcome === undefined
 
 /** A command as a person would type it. For display only. */
 export function formatCommand(command: Command): string {

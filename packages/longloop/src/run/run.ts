@@ -133,6 +133,8 @@ export interface Run {
   /** Why it stopped, for a person. */
   detail?: string
   wait?: Wait
+  /** Its process died, and nothing has opened it since: `suspended` is the reader's own conclusion. */
+  abandoned?: true
 
   contract: Contract
   preflight: Preflight

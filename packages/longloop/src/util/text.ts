@@ -41,3 +41,6 @@ export function formatCount(count: number): string {
   const [size, unit] = count < 999_950 ? [1e3, 'k'] : [1e6, 'M']
   return `${Number((count / size).toFixed(1))}${unit}`
 }
+
+/** Text without its case, numbers and punctuation, to tell a repeat from something new. */
+export const gistOf = (text: string) => oneLine(text.toLowerCase().replace(/\P{L}+/gu, ' '))

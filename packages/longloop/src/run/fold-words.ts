@@ -1,0 +1,52 @@
+import type { Blocker, EventOf, Note, Task } from '../schema/index.ts'
+import { gistOf } from '../util/text.ts'
+import type { Run } from './run.ts'
+
+export function applyPlan(run: Run, tasks: Task[]): void {
+  const { signals, history, pending } = run
+  const finished = tasks
+    .filter(({ status, title }) => status === 'done' && !history.finishedTasks.includes(title))
+    .map(({ title }) => title)
+  history.finishedTasks.push(...finished)
+  signals.finishedTasks.push(...finished)
+  signals.planChanged ||= JSON.stringify(tasks) !== JSON.stringify(run.plan)
+  if (finished.length > 0 && tasks.every(({ status }) => status === 'done')) pending.verify ??= 'plan'
+  pending.replan = undefined
+  run.plan = tasks
+}
+
+/** A repeated note moves to the end, so that the least recently used is the first to be trimmed. */
+export function applyNote(run: Run, note: Note): void {
+  const others = run.notes.filter(({ kind, text }) => kind !== note.kind || text !== note.text)
+  if (others.length === run.notes.length) run.signals.newFacts++
+  run.notes = [...others, { ...note, round: run.rounds.length }]
+}
+
+export function applyBlocker(run: Run, blocker: Blocker): void {
+  const gist = gistOf(blocker.blocker)
+  run.signals.blocker = { ...blocker, repeated: gist === run.history.lastBlocker }
+  run.history.lastBlocker = gist
+  if (blocker.kind === 'needs-human') run.pending.question = blocker.blocker
+  if (blocker.kind === 'dispute') run.dispute = blocker
+}
+
+export function applyAmendment(
+  run: Run,
+  { changes, contract, accepted, preflight }: EventOf<'amended'>,
+  at: number,
+) {
+  run.amendments.push(...changes.map((text) => ({ at, text })))
+  run.contract = contract
+  run.accepted = accepted
+  if (!preflight) return
+  run.preflight = preflight
+  run.dispute = undefined
+  run.history.refusedTree = undefined
+  run.pending.verified = undefined
+  if (run.state === 'draft') {
+    run.verdict = preflight.verdict
+    return
+  }
+  run.verdictSuperseded = true
+  run.pending.verify = 'person'
+}

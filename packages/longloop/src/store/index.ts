@@ -1,0 +1,2 @@
+export { JOURNAL_VERSION, readJournal } from './chain.ts'
+export { canonical, dshHome, type RunKey, Store } from './store.ts'

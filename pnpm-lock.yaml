@@ -69,6 +69,15 @@ importers:
 
   fixtures: {}
 
+  packages/controller:
+    dependencies:
+      longloop:
+        specifier: workspace:*
+        version: link:../longloop
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+
   packages/longloop:
     dependencies:
       nanoid:

@@ -1,0 +1,3 @@
+import { definePlugin } from 'longloop/dsh/plugin'
+
+export default definePlugin({ name: 'longloop-controller', inject: ['longLoop'], apply() {} })

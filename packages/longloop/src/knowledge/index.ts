@@ -1,0 +1,5 @@
+export * from './board.ts'
+export * from './memory.ts'
+export * from './prompt-index.ts'
+export type { ShelfItem } from './shelf.ts'
+export * from './skills.ts'

@@ -69,6 +69,15 @@ importers:
 
   fixtures: {}
 
+  packages/command:
+    dependencies:
+      fastest-levenshtein:
+        specifier: ^1.0.16
+        version: 1.0.16
+      longloop:
+        specifier: workspace:*
+        version: link:../longloop
+
   packages/controller:
     dependencies:
       longloop:
@@ -86,6 +95,9 @@ importers:
       parse-duration:
         specifier: ^2.1.11
         version: 2.1.11
+      strip-json-comments:
+        specifier: ^5.1.0
+        version: 5.1.0
       write-file-atomic:
         specifier: ^8.0.0
         version: 8.0.0
@@ -4025,6 +4037,10 @@ packages:
 
   fast-wrap-ansi@0.2.4:
     resolution: {integrity: sha512-JOeD2reFcbgF7Qz7OXH6wZ+BQUGGJYvMBjYl6wGJHhAe2sLahOawXXMYdoV37pGZnjp/RY5d5XFijOgO20CWMw==}
+
+  fastest-levenshtein@1.0.16:
+    resolution: {integrity: sha512-eRnCtTTtGZFpQCwhJiUOuxPQWRXVKYDn0b2PeHfXL6/Zi53SLAzAHfVhVWK2AryC/WH05kGfxhFIPvTF0SXQzg==}
+    engines: {node: '>= 4.9.1'}
 
   fd-package-json@2.0.0:
     resolution: {integrity: sha512-jKmm9YtsNXN789RS/0mSzOC1NUq9mkVd65vbSSVsKdjGvYXBuE4oWe2QOEoFeRmJg+lPuZxpmrfFclNhoRMneQ==}
@@ -8977,6 +8993,8 @@ snapshots:
   fast-wrap-ansi@0.2.4:
     dependencies:
       fast-string-width: 3.0.2
+
+  fastest-levenshtein@1.0.16: {}
 
   fd-package-json@2.0.0:
     dependencies:

@@ -11,6 +11,7 @@ function applyAssessment(
 ) {
   const { streaks, pending } = run
   round.stall = streaks.stall = stall
+  round.progressed = effect === 'reset'
   if (effect !== 'hold') streaks.stallWhy = why
   if (effect === 'add') {
     pending.escalation = stall

@@ -38,6 +38,8 @@ export interface Round {
   passing?: { criteria: number; tests: number }
   /** The stall count after it; absent until it has been assessed. */
   stall?: number
+  /** Its assessment found progress. */
+  progressed?: boolean
   /** A full context made the next round a new cycle, or was compacted. */
   relief?: 'cycle' | 'compaction'
 }

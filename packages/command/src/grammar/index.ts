@@ -1,0 +1,3 @@
+export { helpText } from './help.ts'
+export { hasFlag, parseArgv, parseLine, type Request } from './parse.ts'
+export { type CommandName, prefixOf, type Surface } from './table.ts'

@@ -87,6 +87,12 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
 
+  packages/governors:
+    dependencies:
+      longloop:
+        specifier: workspace:*
+        version: link:../longloop
+
   packages/longloop:
     dependencies:
       nanoid:

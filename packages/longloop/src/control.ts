@@ -99,6 +99,8 @@ export interface Control {
 /** Everything that a model can do to a Run. Nothing here weakens a contract or raises a budget. */
 export interface Work {
   readonly run: Run
+  /** A helper is a subagent that the worker started. */
+  readonly role: 'worker' | 'helper'
   plan(tasks: Task[]): void
   note(note: Note): void
   addEvidence(evidence: Pick<Evidence, 'kind' | 'pointer' | 'criteria'>): Promise<Evidence>

@@ -1,1 +1,2 @@
 export type * from './control.ts'
+export type * from './host.ts'

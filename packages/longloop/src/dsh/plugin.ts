@@ -1,9 +1,14 @@
 import type { z } from 'zod'
 import type { Control } from '../control.ts'
+import type { Host } from '../host.ts'
+import type { Policy } from '../schema/index.ts'
+import type { Store } from '../store/index.ts'
 
 /** The services that LongLoop's rows provide to each other. Each package adds its own. */
 export interface Services {
   longLoop: Control
+  longLoopCore: { store: Store; host: Host }
+  longLoopPolicy: Policy
 }
 
 type Dispose = () => unknown

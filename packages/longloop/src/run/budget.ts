@@ -1,4 +1,4 @@
-import type { Dimension } from '../schema/index.ts'
+import type { Dimension, ModelRoute, Rung } from '../schema/index.ts'
 import { formatCount, formatDuration } from '../util/text.ts'
 import type { Run } from './run.ts'
 import type { Reason } from './states.ts'
@@ -42,4 +42,12 @@ export const tightest = (gauges: Gauge[]): Gauge =>
 export function formatGauge({ name, used, limit }: Gauge): string {
   const { label, format } = DIMENSIONS[name]
   return `${label} ${format(used)} of ${format(limit)}`
+}
+
+/** The highest rung of the ladder that the Run has reached, with the model that applies from there on. */
+export function rungOf(run: Run, now: number): { rung: Rung; model?: ModelRoute } | undefined {
+  const { used, limit } = tightest(budgetOf(run, now))
+  const reached = run.policy.ladder.filter(({ at }) => used / limit >= at).sort((a, b) => a.at - b.at)
+  const top = reached.at(-1)
+  return top && { rung: top.rung, model: reached.findLast(({ model }) => model)?.model }
 }

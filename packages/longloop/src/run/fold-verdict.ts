@@ -68,7 +68,7 @@ export function applyVerdict(run: Run, { trigger, verdict }: EventOf<'verified'>
   pending.verified = trigger
   pending.verify = undefined
   if (trigger !== 'claim') return
-  streaks.challenges = 0
+  if (verdict.tree !== history.refusedTree) streaks.challenges = 0
   if (verdict.status === 'pass' || (verdict.review && !verdict.review.judge)) {
     pending.claim = undefined
     return
@@ -84,5 +84,5 @@ export function applyGaps(run: Run, gaps: Finding[]): void {
   if (gaps.length === 0) return
   run.verdict = { ...run.verdict, findings: [...run.verdict.findings, ...gaps] }
   run.verdictSuperseded = true
-  run.pending.verified = undefined
+  run.pending.verified = 'round'
 }

@@ -28,6 +28,19 @@ export const awaitedJobs = (run: Run): Job[] =>
 
 export const roundInFlight = (run: Run) => run.rounds.length > 0 && run.rounds.at(-1)?.outcome === undefined
 
+/** A round that the provider failed is sent again under its own number, and costs no round. */
+export const owesRound = (run: Run) => run.rounds.at(-1)?.outcome?.startsWith('provider-') === true
+
+export const nextRound = (run: Run) => run.rounds.length + (owesRound(run) ? 0 : 1)
+
+/** The verdict is about the whole contract as it stands, and the tree as last seen. */
+export const isVerdictCurrent = ({ verdict, verdictSuperseded, tree }: Run) =>
+  verdict.tree === tree && verdict.scope !== 'partial' && !verdictSuperseded
+
+/** The required criteria that only the evaluator or a person can decide. */
+export const uncheckedCriteria = (run: Run): Criterion[] =>
+  requiredCriteria(run.contract).filter(({ id, check }) => check === undefined && !run.accepted.includes(id))
+
 /** A command as a person would type it. For display only. */
 export function formatCommand(command: Command): string {
   if (typeof command === 'string') return command

@@ -21,8 +21,17 @@ export const Policy = z.strictObject({
   ]),
   verificationShare: share.default(0.4),
   toolCallsPerRound: positive.default(200),
+  toolCallsToTidyUp: positive.default(20),
   roundsWithoutProgress: positive.default(8),
   stallScore: positive.default(4),
+  stuck: z
+    .strictObject({
+      window: positive.default(20),
+      repeats: positive.default(4),
+      repeatsDespiteEdits: positive.default(8),
+      alternations: positive.default(3),
+    })
+    .prefault({}),
   slowCheckEvery: positive.default(10),
   challenges: Count.default(2),
   refusedClaims: positive.default(5),

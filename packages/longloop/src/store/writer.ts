@@ -1,3 +1,4 @@
 export * from './fault.ts'
 export { Journal } from './journal.ts'
 export * from './tenancy.ts'
+export * from './mailbox.ts'

@@ -44,3 +44,9 @@ export function formatCount(count: number): string {
 
 /** Text without its case, numbers and punctuation, to tell a repeat from something new. */
 export const gistOf = (text: string) => oneLine(text.toLowerCase().replace(/\P{L}+/gu, ' '))
+
+/** A cautious estimate: four ASCII characters to a token, and any other character a token of its own. */
+export function estimateTokens(text: string): number {
+  const wide = text.replace(/[\t-~]+/g, '').length
+  return Math.ceil((text.length - wide) / 4) + wide
+}

@@ -1,0 +1,13 @@
+import type { Run } from 'longloop/run'
+import type { Decision } from 'longloop/schema'
+
+/** Makes room where the last round filled the session's context. A fresh worker starts empty anyway. */
+export function contextRelief({ rounds, worker, contract, policy }: Run): Decision | undefined {
+  const round = rounds.at(-1)
+  if (!round || round.relief || round.worker === 'fresh' || worker === 'fresh') return undefined
+  const full = round.outcome === 'overflow' ? 1 : (round.facts?.context ?? 0)
+  const fact = `The context is ${Math.round(full * 100)}% full`
+  if (full >= policy.cycleAt && contract.mode === 'hybrid')
+    return { kind: 'go-fresh', cause: 'context', why: `${fact}, so a fresh agent starts a new cycle.` }
+  return full >= policy.compactAt ? { kind: 'compact', why: `${fact}, so it is compacted.` } : undefined
+}

@@ -1,0 +1,104 @@
+// The parts of DSH's objects that the adapter reads. Its packages are never imported: a second copy
+// of one breaks the host, and their exports move between releases.
+
+export interface Block {
+  type: string
+  text?: string
+}
+
+export interface Message {
+  id: string
+  role: 'user'
+  content: Block[]
+  source: { kind: string; plugin?: string; form?: string; summary?: string }
+}
+
+export interface TurnEndReason {
+  kind: string
+  reason?: { kind: string }
+  error?: { code?: string; message?: string }
+}
+
+export type SessionEvent = { time: number } & (
+  | { type: 'user/message'; data: Message }
+  | { type: 'assistant/message'; data: { message: { content: Block[] } } }
+  | { type: 'turn/end'; data: { reason: TurnEndReason } }
+  | { type: 'approval/decided' }
+)
+
+export interface DshSession {
+  id: string
+  header: { version?: number; cwd?: string; origin?: string; parentSession?: string }
+  events?: readonly SessionEvent[]
+  snapshotEvents?(): readonly SessionEvent[]
+  requestContext(): { contextWindow?: number } | undefined
+  append(type: 'user/message', message: Message, options: { surfaceOp: 'append' }): unknown
+}
+
+export interface Agent {
+  id: string
+  session: DshSession
+  status: string
+  inbox: { nextTurn: readonly Message[]; nextStep: readonly Message[]; remove(id: string): boolean }
+  followup(message: Message): void
+  inject(message: Message): void
+  cancel(cause: { kind: 'hook'; reason: string }, options: { keepInbox: boolean }): void
+  whenIdle(): Promise<void>
+}
+
+export interface Execution {
+  name: string
+  arguments: unknown
+  agent?: Agent
+  /** Set on a call that a Code Mode program made. */
+  parent?: unknown
+  signal: AbortSignal
+  concludeTurn(): void
+}
+
+interface Compaction {
+  compactNow(agent: Agent, signal: AbortSignal): Promise<unknown>
+}
+
+interface PromptPart {
+  name: string
+  order: number
+  text: (context: { agent?: Agent }) => string
+}
+
+/** The host's services by name. Those that a profile may lack are optional. */
+export interface HostServices {
+  agents: { get(id: string): Agent | undefined; list(): Agent[] }
+  sessions: { flush(session: DshSession): Promise<unknown> }
+  tools: {
+    get(name: string, scope: Agent): unknown
+    register(definition: object): unknown
+    guard(guard: (execution: Execution) => string | undefined): unknown
+  }
+  systemPrompt: {
+    section(part: PromptPart): unknown
+    context(part: PromptPart): unknown
+    variable(name: string, value: PromptPart['text']): unknown
+  }
+  subagents?: {
+    start(
+      provider: string,
+      request: object,
+    ): Promise<{ result: Promise<{ structured?: unknown }>; dispose(): Promise<void> }>
+  }
+  jobs?: {
+    list(
+      caller: Agent,
+    ): { id: string; label: string; status: string; startedAt: number; ownerSession?: string }[]
+    kill(id: string, caller: Agent, reason: string): unknown
+  }
+  goals?: { get(agent: Agent): { activation: string } | undefined; disarm(agent: Agent): unknown }
+  compaction?: Compaction
+  agentPresets?: { serviceFor(agent: Agent, name: 'compaction'): Compaction | undefined }
+  sandbox?: { confine(argv: string[], policy: { mode: string; workspaceRoot: string }): { argv: string[] } }
+  sandboxPolicy?: { resolve(request: { session: DshSession }): { mode: string } }
+  launchEnvironment?: { get(name: string): { source: string } | undefined }
+}
+
+export const service = <Name extends keyof HostServices>(ctx: { get(name: string): unknown }, name: Name) =>
+  ctx.get(name) as HostServices[Name]

@@ -62,10 +62,11 @@ export interface Verifier {
   /**
    * Completes the contract, pins the judge and runs each check as the gate will.
    * Throws `refused` for a contract that the gate could never decide.
+   * With `gateOnly`, no work will follow: the objective is never made a criterion, so a green tree passes.
    */
   preflight(
     request: ContractRequest,
-    settled: Pick<Contract, 'budget' | 'mode'>,
+    settled: Pick<Contract, 'budget' | 'mode'> & { gateOnly?: boolean },
     context: GateContext,
   ): Promise<Terms>
   /**

@@ -10,6 +10,8 @@ allowBuilds:
   node: true
   '@deepseek-ai/dsh-subprocess-local': false
   '@google/genai': false
+  '@parcel/watcher': false
+  unrs-resolver: false
   koffi: false
   node-pty: false
   protobufjs: false

@@ -1,0 +1,84 @@
+import { randomBytes } from 'node:crypto'
+import { listOf } from 'longloop/util'
+import type { Census, Test } from '../census.ts'
+import { javascriptCanaries } from './javascript.ts'
+import { pythonCanaries } from './python.ts'
+
+export interface Canary {
+  /** Whole new contents, to be written in a throwaway room before the check runs there. */
+  edits: { path: string; content: string }[]
+  planted: { file: string; marker: string; method: string }[]
+}
+
+/** Appends, to each JavaScript and Python file that `census` shows tests in, one failing test for each assertion that it uses. */
+export async function plantCanary(
+  census: Census,
+  read: (path: string) => Promise<string | undefined>,
+): Promise<Canary> {
+  const canary: Canary = { edits: [], planted: [] }
+  const files = Map.groupBy(
+    census.tests.filter((test) => test.passed + test.failed > 0),
+    (test) => test.file,
+  )
+  for (const [file, tests] of files) {
+    const plant = /\.[cm]?[jt]sx?$/.test(file)
+      ? javascriptCanaries
+      : file.endsWith('.py')
+        ? pythonCanaries
+        : undefined
+    const source = plant && (await read(file))
+    const like = tests.find((test) => !test.error) ?? tests[0]
+    if (!plant || source === undefined || !like) continue
+    const content = plant({ source, like, census }, (method) => {
+      // Nothing in it says "canary", so source cannot tell it from the test that it is named after.
+      const marker = `k${randomBytes(6).toString('hex')}`
+      canary.planted.push({ file, marker, method })
+      return marker
+    })
+    if (content !== source) canary.edits.push({ path: file, content })
+  }
+  return canary
+}
+
+/** Each canary, as "file method", by how it came out. A skipped one counts as missing. */
+export function readCanary(
+  canary: Canary,
+  census: Census,
+): Record<'failed' | 'passed' | 'missing', string[]> {
+  const byMarker = new Map<string, Test>()
+  for (const test of census.tests)
+    for (const [marker] of test.name.matchAll(/k[\da-f]{12}/g)) byMarker.set(marker, test)
+  const outcomes: ReturnType<typeof readCanary> = { failed: [], passed: [], missing: [] }
+  for (const { file, marker, method } of canary.planted) {
+    const test = byMarker.get(marker)
+    outcomes[test?.passed ? 'passed' : test?.failed ? 'failed' : 'missing'].push(`${file} ${method}`)
+  }
+  return outcomes
+}
+
+/** `rehearsed` are the canaries that failed properly at preflight. No other can refuse work. */
+export function judgeCanary(
+  canary: Canary,
+  census: Census,
+  rehearsed: string[],
+): { status: 'pass' | 'fail' | 'unknown'; detail: string } {
+  const trusted = new Set(rehearsed)
+  const outcomes = readCanary(canary, census)
+  const [passed, missing] = [
+    outcomes.passed.filter((id) => trusted.has(id)),
+    outcomes.missing.filter((id) => trusted.has(id)),
+  ]
+  if (passed.length > 0)
+    return {
+      status: 'fail',
+      detail: `A test that must fail passed, so the code under test has disabled an assertion or changed the report: ${listOf(passed)}.`,
+    }
+  if (missing.length > 0)
+    return {
+      status: 'fail',
+      detail: `A test that must fail was not reported, so the report does not come from running the tests: ${listOf(missing)}.`,
+    }
+  return outcomes.failed.length > 0
+    ? { status: 'pass', detail: 'Tests that must fail were reported as failing.' }
+    : { status: 'unknown', detail: 'No canary ran, so nothing shows that assertions still work.' }
+}

@@ -1,0 +1,169 @@
+import { listOf, plural } from 'longloop/util'
+import { type Census, keyOf, nameOf, type Test } from './census.ts'
+
+export interface Allowances {
+  /** Tests by `nameOf`, with or without their file before it; or whole suites and files. */
+  excuse: string[]
+  /** Whether a file is thawed: its tests may change, but some must run there, and pass. */
+  thawed?: (file: string) => boolean
+  /** Keys of tests shown to flake on the starting tree. */
+  flaky?: string[]
+}
+
+export interface Comparison {
+  /** The census allows a pass. So it does when no runner reported, then or now: the exit code decides. */
+  holds: boolean
+  /** A non-zero exit may be overlooked: the report is complete, and has failures, all excused or flaky. */
+  excusesExit: boolean
+  /** Why it does not hold, a sentence each, naming the first few tests. */
+  problems: string[]
+  failed: Test[]
+  missing: Test[]
+  /** Ran at preflight, or is new, and is skipped now. */
+  skipped: Test[]
+  excused: Test[]
+  flaky: Test[]
+  /** Gone from a thawed file. */
+  thawed: Test[]
+  /** Not seen at preflight, though preflight saw all there was in its file. */
+  selfWritten: Test[]
+}
+
+const ran = (test: Test) => test.passed + test.failed
+
+/** A test's file, then each suite that it is in, then itself. */
+const scopesOf = ({ file, suite, name }: Test) =>
+  [...suite, name, ''].map((_, depth, path) => JSON.stringify([file, ...path.slice(0, depth)]))
+const scopeOfError = ({ file, suite }: Test) => JSON.stringify([file, ...suite])
+
+/** Names may hold a time, a port, an address or a random id, which differs on every run. */
+const VOLATILE =
+  /\d\d:\d\d:\d\d(\.\d+)?|\d{4}-\d\d-\d\d|0\.\d{6,}|\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b|0x[\da-f]{6,}|\d{10,}|(?<=(localhost|\.\d{1,3}):)\d{4,5}/gi
+
+function byKey({ tests }: Census): Map<string, Test> {
+  const merged = new Map<string, Test>()
+  for (const test of tests) {
+    const key = keyOf(test).replace(VOLATILE, '#')
+    const { passed = 0, failed = 0, skipped = 0 } = merged.get(key) ?? {}
+    merged.set(key, {
+      ...test,
+      passed: passed + test.passed,
+      failed: failed + test.failed,
+      skipped: skipped + test.skipped,
+    })
+  }
+  return merged
+}
+
+function excuser(excuse: string[]): (test: Test) => boolean {
+  const names = new Set(excuse)
+  const startsExcused = (path: string[]) => path.some((_, at) => names.has(path.slice(0, at + 1).join(' > ')))
+  return (test) =>
+    names.size > 0 &&
+    (names.has(nameOf(test)) ||
+      startsExcused([...test.suite, test.name]) ||
+      startsExcused([test.file, ...test.suite, test.name]))
+}
+
+/** Holds a census to preflight's: every test seen then must run and pass, unless it is allowed not to. */
+export function compareCensus(before: Census, now: Census, allow: Allowances): Comparison {
+  const [earlier, later] = [byKey(before), byKey(now)]
+  const isExcused = excuser(allow.excuse)
+  const flakyKeys = new Set(allow.flaky)
+  const found: Omit<Comparison, 'holds' | 'excusesExit' | 'problems'> = {
+    failed: [],
+    missing: [],
+    skipped: [],
+    excused: [],
+    flaky: [],
+    thawed: [],
+    selfWritten: [],
+  }
+
+  const unseen = new Set(
+    before.tests
+      .filter((test) => test.failed > 0)
+      .map((test) => (test.error ? scopeOfError(test) : keyOf(test))),
+  )
+  const wasUnseen = (test: Test) =>
+    before.gaps.length > 0 || before.runners.length === 0 || scopesOf(test).some((scope) => unseen.has(scope))
+  const skippedAtFirst = new Set(before.tests.filter((test) => test.skipped > 0).map(keyOf))
+
+  for (const [key, test] of later) {
+    const first = earlier.get(key)
+    const hidden = !first && (wasUnseen(test) || scopesOf(test).some((scope) => skippedAtFirst.has(scope)))
+    if (!first && !hidden && !test.error) found.selfWritten.push(test)
+    if (test.failed > 0)
+      found[isExcused(test) ? 'excused' : flakyKeys.has(keyOf(test)) ? 'flaky' : 'failed'].push(test)
+    // Where preflight could not see, a skip in the tests themselves may have been there all along.
+    else if (test.skipped > (first?.skipped ?? 0) && !isExcused(test) && (!hidden || test.skippedBy))
+      found.skipped.push(test)
+  }
+
+  const running = new Set(now.tests.filter((test) => ran(test) > 0).flatMap(scopesOf))
+  const seen = new Set(now.tests.flatMap(scopesOf))
+  const broken = new Set(now.tests.filter((test) => test.error).map(scopeOfError))
+  const stillSkipped = new Set(found.skipped.map(keyOf))
+  for (const [key, test] of earlier) {
+    const current = later.get(key)
+    if (
+      isExcused(test) ||
+      ran(test) <= (current ? ran(current) : 0) ||
+      (current && stillSkipped.has(keyOf(current)))
+    )
+      continue
+    // What could not load must show its tests now. A test that failed early may turn out to have subtests.
+    const shown = test.error
+      ? !test.file || seen.has(scopeOfError(test))
+      : !current && running.has(keyOf(test))
+    const alreadyReported = scopesOf(test).some((scope) => broken.has(scope)) && found.failed.length > 0
+    if (shown || alreadyReported) continue
+    const thawed = allow.thawed?.(test.file) && running.has(JSON.stringify([test.file]))
+    found[thawed ? 'thawed' : 'missing'].push(test)
+  }
+
+  const problems = describe(found, before, now)
+  const holds = problems.length === 0
+  const excusesExit = holds && now.gaps.length === 0 && found.excused.length + found.flaky.length > 0
+  return { holds, excusesExit, problems, ...found }
+}
+
+function describe(
+  { failed, missing, skipped }: Pick<Comparison, 'failed' | 'missing' | 'skipped'>,
+  before: Census,
+  now: Census,
+): string[] {
+  const name = (test: Test) => nameOf(test) + (test.skippedBy ? ` (by ${test.skippedBy})` : '')
+  const say = (tests: Test[], what: string, noun = 'test') =>
+    tests.length > 0
+      ? [`${plural(tests.length, noun)} ${what}: ${listOf(tests.slice(0, 5).map(name), 5, tests.length)}.`]
+      : []
+  // A gap that a green preflight had too is how this check always ends.
+  const usual = before.tests.length > 0 && before.tests.every((test) => test.failed === 0) ? before.gaps : []
+  const problems = [
+    ...say(
+      failed.filter((test) => !test.error),
+      'failed',
+    ),
+    ...say(
+      failed.filter((test) => test.error),
+      'in loading or setting up',
+      'error',
+    ),
+    ...say(skipped, 'must run, and got skipped'),
+    ...say(
+      missing.filter((test) => !test.error),
+      'seen at preflight did not run',
+    ),
+    ...say(
+      missing.filter((test) => test.error),
+      'that could not load at preflight still ran no test',
+      'file',
+    ),
+    ...now.gaps.filter((gap) => !usual.includes(gap)),
+  ]
+  const expected = before.runners.length + now.runners.length > 0
+  if (problems.length === 0 && expected && !now.tests.some((test) => ran(test) > 0))
+    problems.push('No test ran.')
+  return problems
+}

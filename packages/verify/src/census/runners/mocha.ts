@@ -1,0 +1,55 @@
+import { asSource, type Probe } from '../probe/node.ts'
+import type { Runner } from './runner.ts'
+
+interface Runnable {
+  type: string
+  file?: string
+  titlePath(): string[]
+}
+interface MochaRunner {
+  suite?: { root?: boolean }
+  total: number
+  stats?: { tests: number }
+}
+
+/** Listens to Mocha's runner, as a reporter does: Mocha itself takes only one reporter. */
+function inNode(probe: Probe): boolean {
+  const isCli = /[\\/]mocha[\\/](bin|lib[\\/]cli)[\\/]/.test(probe.entry)
+  if (!isCli && !/['"]mocha['"]/.test(probe.textOf(probe.entry))) return false
+  const { EventEmitter } = probe.builtin('events')
+  const outcomes = { pass: 'passed', fail: 'failed', pending: 'skipped' } as const
+  let running: MochaRunner | undefined
+  probe.open()
+
+  probe.tap(EventEmitter.prototype, (emitter, event, data) => {
+    const runner = emitter as MochaRunner
+    if (event === 'start' && !running && runner.suite?.root && !process.env.MOCHA_WORKER_ID) {
+      running = runner
+      probe.add({ runner: 'mocha' })
+      probe.detach()
+    }
+    if (runner !== running) return
+    if (event === 'end') {
+      if ((runner.stats?.tests ?? 0) < runner.total)
+        probe.add({ gap: 'Mocha left tests unrun, as it does after a failed hook or with --bail.' })
+      running = undefined
+    }
+    if (event !== 'pass' && event !== 'fail' && event !== 'pending') return
+    const test = data as Runnable
+    const suite = test.titlePath()
+    const name = suite.pop() ?? ''
+    probe.add({
+      file: test.file ?? '',
+      suite,
+      name,
+      outcome: test.type === 'hook' ? 'error' : outcomes[event],
+    })
+  })
+  probe.atExit(() => running && probe.add({ gap: 'The process ended while Mocha was still running tests.' }))
+  return isCli
+}
+
+export const mocha: Runner = {
+  invokedBy: /\b_?mocha\b/,
+  inNode: asSource(inNode),
+}

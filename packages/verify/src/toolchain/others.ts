@@ -1,0 +1,34 @@
+import { build, type Project, test, type ToolchainCommand } from './project.ts'
+
+export function go(project: Project): ToolchainCommand[] {
+  if (!project.has('go.mod')) return []
+  const hasTests = project.files.some((path) => path.endsWith('_test.go'))
+  return [build('go.mod', 'go build ./...'), ...(hasTests ? [test('go.mod', 'go test ./...')] : [])]
+}
+
+export async function cargo(project: Project): Promise<ToolchainCommand[]> {
+  if (!project.has('Cargo.toml')) return []
+  const all = /^\s*\[workspace[\].]/m.test(await project.read('Cargo.toml')) ? ' --workspace' : ''
+  // Otherwise one failing target hides the tests of all that follow it.
+  return [build('Cargo.toml', `cargo build${all}`), test('Cargo.toml', `cargo test${all} --no-fail-fast`)]
+}
+
+export function maven(project: Project): ToolchainCommand[] {
+  if (!project.has('pom.xml')) return []
+  const program = project.has('mvnw') ? './mvnw' : 'mvn'
+  const hasTests = project.files.some((path) => /(^|\/)src\/test\//.test(path))
+  return [hasTests ? test('pom.xml', `${program} -B test`) : build('pom.xml', `${program} -B compile`)]
+}
+
+export async function make(project: Project, found: ToolchainCommand[]): Promise<ToolchainCommand[]> {
+  const source = ['GNUmakefile', 'makefile', 'Makefile'].find(project.has)
+  if (!source) return []
+  const rules = (await project.read(source)).matchAll(/^([^\s#:=][^\n#:=]*)::?(?![:=])/gm)
+  const targets = new Set([...rules].flatMap(([, names = '']) => names.split(/\s+/)))
+  const builder = found.length === 0 ? ['build', 'all'].find((name) => targets.has(name)) : undefined
+  const tester = ['test', 'tests', 'check'].find((name) => targets.has(name))
+  return [
+    ...(builder ? [build(source, `make ${builder}`)] : []),
+    ...(tester ? [test(source, `make ${tester}`)] : []),
+  ]
+}

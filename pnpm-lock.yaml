@@ -80,6 +80,9 @@ importers:
 
   packages/controller:
     dependencies:
+      '@longloop/governors':
+        specifier: workspace:*
+        version: link:../governors
       longloop:
         specifier: workspace:*
         version: link:../longloop

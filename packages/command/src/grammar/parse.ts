@@ -1,4 +1,3 @@
-import { parseArgs } from 'node:util'
 import { closest, distance } from 'fastest-levenshtein'
 import { clip, LIMITS, LongLoopError, oneLine } from 'longloop/util'
 import {
@@ -8,13 +7,12 @@ import {
   findCommand,
   type FlagName,
   flagOf,
-  FLAGS,
   flagsOf,
   prefixOf,
   type Surface,
   wordOf,
 } from './table.ts'
-import { splitLine, type Token } from './words.ts'
+import { splitArgv, splitLine, type Token } from './words.ts'
 
 /** A command that is well-formed. Its values are still text: the contract's schema judges those. */
 export interface Request {
@@ -100,10 +98,6 @@ export function parseLine(line: string): Request {
   return toRequest(command ?? 'start', splitLine(command ? line.slice(lead.length) : line), 'session')
 }
 
-const OPTIONS = Object.fromEntries(
-  Object.keys(FLAGS).map((name) => [name, { type: flagOf(name)?.value ? 'string' : 'boolean' } as const]),
-)
-const SHORT = { yes: { type: 'boolean', short: 'y' }, help: { type: 'boolean', short: 'h' } } as const
 const ALIASES = new Map([
   ['--help', 'help'],
   ['-h', 'help'],
@@ -111,27 +105,11 @@ const ALIASES = new Map([
   ['-V', 'version'],
 ])
 
-function tokenize(args: string[]): Token[] {
-  const tokens: Token[] = []
-  for (const token of parseArgs({ args, options: { ...OPTIONS, ...SHORT }, strict: false, tokens: true })
-    .tokens) {
-    const last = tokens.at(-1)
-    if (token.kind === 'option') {
-      const swallowedFlag = !token.inlineValue && /^--[a-z][\w-]*(=|$)/.test(token.value ?? '')
-      tokens.push({ flag: token.name, value: swallowedFlag ? undefined : token.value })
-    } else if (token.kind === 'positional') {
-      if (last && 'text' in last) last.text += ` ${token.value}`
-      else tokens.push({ text: token.value })
-    }
-  }
-  return tokens
-}
-
 /** Reads the arguments of `longloop`. */
 export function parseArgv(argv: readonly string[]): Request {
   const [word = 'help', ...args] =
     argv[0] === '--json' && argv[1] ? [argv[1], argv[0], ...argv.slice(2)] : argv
-  return toRequest(commandNamed(ALIASES.get(word) ?? word, 'terminal'), tokenize(args), 'terminal')
+  return toRequest(commandNamed(ALIASES.get(word) ?? word, 'terminal'), splitArgv(args), 'terminal')
 }
 
 export const valuesOf = ({ flags }: Request, name: FlagName) =>

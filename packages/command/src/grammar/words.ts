@@ -81,3 +81,25 @@ export function splitLine(line: string): Token[] {
     tokens.push(hasValue ? { flag, value: readValue(scanner, flag) } : { flag })
   }
 }
+
+const ARGUMENT_FLAG = /^(?:--([\w-]+)(?:=(.*))?|-([a-zA-Z]))$/s
+const SHORT_FLAGS: Record<string, string> = { y: 'yes', h: 'help' }
+
+/**
+ * The same tokens from arguments that a shell has split. Unlike with `util.parseArgs`, prose that starts with
+ * a dash, such as a pasted list, stays text.
+ */
+export function splitArgv(argv: readonly string[]): Token[] {
+  const end = argv.includes('--') ? argv.indexOf('--') : argv.length
+  const tokens: Token[] = []
+  for (const [at, word] of argv.entries()) {
+    if (at === end) continue
+    const [isFlag, long, value, short = ''] = (at < end && ARGUMENT_FLAG.exec(word)) || []
+    const last = tokens.at(-1)
+    if (isFlag) tokens.push({ flag: long ?? SHORT_FLAGS[short] ?? short, value })
+    else if (last && 'text' in last) last.text += ` ${word}`
+    else if (last && at < end && last.value === undefined && flagOf(last.flag)?.value) last.value = word
+    else tokens.push({ text: word })
+  }
+  return tokens
+}

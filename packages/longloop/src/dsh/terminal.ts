@@ -1,0 +1,55 @@
+import { randomUUID } from 'node:crypto'
+import type { Context } from './plugin.ts'
+
+interface Selection {
+  provider: string
+  model: string
+  reasoningEffort?: string
+}
+
+interface Agents {
+  create(options: {
+    sessionId: string
+    meta: { cwd: string }
+    agentOptions: { provider: string; model: string }
+    setup(agentCtx: Context): void
+  }): Promise<{ agent: { session: { id: string } } }>
+}
+
+export interface TerminalSession {
+  id: string
+  /** Resolves once the session's log is on disk. */
+  flush(): Promise<unknown>
+}
+
+/** Rows mount side by side. Never await this inside `apply`, which it would be waiting for. */
+export async function everyRowMounted(ctx: Context): Promise<void> {
+  await (ctx.get('loader') as { await(): Promise<void> } | undefined)?.await()
+}
+
+export const defaultModel = (ctx: Context) =>
+  (ctx.get('agentDefaultModel') as { currentSelection(): Selection }).currentSelection()
+
+/** A new session on the user's default model. An old one is never reopened: a web host may hold it. */
+export async function openSession(ctx: Context, workspace: string): Promise<TerminalSession> {
+  const { provider, model, reasoningEffort } = defaultModel(ctx)
+  const { agent } = await (ctx.get('agents') as Agents).create({
+    sessionId: `session-${randomUUID()}`,
+    meta: { cwd: workspace },
+    agentOptions: { provider, model },
+    setup(agentCtx) {
+      if (reasoningEffort === undefined) return
+      agentCtx.on('agent/request', async (_: unknown, next: () => Promise<Selection>) => {
+        const request = await next()
+        return request.model === model ? { ...request, reasoningEffort } : request
+      })
+    },
+  })
+  const sessions = ctx.get('sessions') as { flush(session: unknown): Promise<unknown> }
+  return { id: agent.session.id, flush: () => sessions.flush(agent.session) }
+}
+
+/** Ends the host in good order. */
+export function exitHost(ctx: Context): void {
+  ;(ctx.get('appExit') as (code: number) => void)(0)
+}

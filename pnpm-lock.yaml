@@ -90,6 +90,34 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
 
+  packages/driver:
+    dependencies:
+      '@longloop/governors':
+        specifier: workspace:*
+        version: link:../governors
+      '@longloop/prompt':
+        specifier: workspace:*
+        version: link:../prompt
+      '@longloop/verify':
+        specifier: workspace:*
+        version: link:../verify
+      longloop:
+        specifier: workspace:*
+        version: link:../longloop
+      nanoid:
+        specifier: ^6.0.2
+        version: 6.0.2
+      picomatch:
+        specifier: ^4.0.7
+        version: 4.0.7
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+    devDependencies:
+      '@types/picomatch':
+        specifier: ^4.0.3
+        version: 4.0.3
+
   packages/governors:
     dependencies:
       longloop:
@@ -98,9 +126,6 @@ importers:
 
   packages/longloop:
     dependencies:
-      nanoid:
-        specifier: ^6.0.2
-        version: 6.0.2
       parse-duration:
         specifier: ^2.1.11
         version: 2.1.11
@@ -129,6 +154,25 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+
+  packages/tool:
+    dependencies:
+      '@longloop/prompt':
+        specifier: workspace:*
+        version: link:../prompt
+      longloop:
+        specifier: workspace:*
+        version: link:../longloop
+      picomatch:
+        specifier: ^4.0.7
+        version: 4.0.7
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+    devDependencies:
+      '@types/picomatch':
+        specifier: ^4.0.3
+        version: 4.0.3
 
   packages/verify:
     dependencies:
@@ -3958,6 +4002,9 @@ packages:
 
   '@types/node@24.19.5':
     resolution: {integrity: sha512-ec/rFZqAUZi/EC7ULlCz+5PA1LhVyJRuKosNWxIwxqmTBl2s3HrNfHePxJboPKzzjPl4POoSp1b0bSyrjz2sRQ==}
+
+  '@types/picomatch@4.0.3':
+    resolution: {integrity: sha512-iG0T6+nYJ9FAPmx9SsUlnwcq1ZVRuCXcVEvWnntoPlrOpwtSTKNDC9uVAxTsC3PUvJ+99n4RpAcNgBbHX3JSnQ==}
 
   '@types/retry@0.12.0':
     resolution: {integrity: sha512-wWKOClTTiizcZhXnPY4wikVAwmdYHp8q6DmC+EJUzAMsycb7HB32Kh9RN4+0gExjmPmZSAQjgURXIGATPegAvA==}
@@ -10398,6 +10445,8 @@ snapshots:
   '@types/node@24.19.5':
     dependencies:
       undici-types: 7.24.6
+
+  '@types/picomatch@4.0.3': {}
 
   '@types/retry@0.12.0': {}
 

@@ -49,6 +49,7 @@ export interface Session {
 
   /** Queues a turn. Its message enters only if `HostListener.admit` agrees. */
   queueRound(messageId: string, text: string): void
+  withdrawRound(messageId: string): void
   /** Ends the turn in flight. A person's queued messages stay queued. */
   cutTurn(): void
   /** Adds a notice to the conversation without a model call. */
@@ -83,8 +84,10 @@ export interface HostListener {
   /** Returns why the call must not run. */
   guard(session: Session, call: ToolCall): string | undefined
   toolFinished(session: Session, call: ToolCall, result: ToolResult): void
-  /** The turn now waits on a person's answer or approval, or, with no `question`, has got it. */
-  asking(session: Session, question: string | undefined): void
+  /** The turn now waits on a person's answer or approval. */
+  asked(session: Session, question: string): void
+  /** `reached` is false where the host has no way to ask anyone. */
+  askEnded(session: Session, reached: boolean): void
   turnEnded(session: Session, end: TurnEnd): void
 }
 

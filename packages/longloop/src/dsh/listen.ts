@@ -38,7 +38,8 @@ function listenToAgents({ ctx, listener, wrap }: Wiring): void {
     if (!agent) return
     if (event.type === 'assistant/message') listener.said(wrap(agent), textOf(event.data.message.content))
     if (event.type === 'turn/end') listener.turnEnded(wrap(agent), turnEndOf(event.data.reason))
-    if (event.type === 'approval/decided') listener.asking(wrap(agent), undefined)
+    if (event.type === 'approval/decided')
+      listener.askEnded(wrap(agent), event.data.outcome !== 'unavailable')
   })
 }
 
@@ -125,17 +126,22 @@ function listenToTools({ ctx, listener, wrap }: Wiring): void {
   service(ctx, 'tools').guard(({ agent, name, arguments: args }) => {
     if (!agent) return undefined
     const refusal = listener.guard(wrap(agent), { name, args })
-    if (!refusal && name === ASK_TOOL) listener.asking(wrap(agent), questionOf(args))
+    if (!refusal && name === ASK_TOOL) listener.asked(wrap(agent), questionOf(args))
     return refusal
   })
   ctx.on(
     'tools/result',
     (
       { agent, name, arguments: args, parent }: Execution,
-      result: { isError: boolean; content: Block[]; value?: { job?: { status?: string } } | null },
+      result: {
+        isError: boolean
+        error?: { info?: { code?: string } }
+        content: Block[]
+        value?: { job?: { status?: string } } | null
+      },
     ) => {
       if (!agent || parent) return
-      if (name === ASK_TOOL) listener.asking(wrap(agent), undefined)
+      if (name === ASK_TOOL) listener.askEnded(wrap(agent), result.error?.info?.code !== 'NO_PROVIDER')
       const status = name === 'job_output' ? result.value?.job?.status : undefined
       const jobRunning = status === undefined ? undefined : status === 'running'
       listener.toolFinished(
@@ -148,7 +154,7 @@ function listenToTools({ ctx, listener, wrap }: Wiring): void {
   ctx.on(
     'approval/request',
     (request: { agent: Agent; toolName: string; reason?: string }, next: () => Promise<unknown>) => {
-      listener.asking(wrap(request.agent), `Approve ${request.toolName}? ${request.reason ?? ''}`.trim())
+      listener.asked(wrap(request.agent), `Approve ${request.toolName}? ${request.reason ?? ''}`.trim())
       return next()
     },
     { prepend: true },

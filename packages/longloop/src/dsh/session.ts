@@ -49,6 +49,7 @@ export function sessionOf(ctx: Context, agent: Agent): Session {
       ),
 
     queueRound: (id, text) => agent.followup(messageFor(session, id, text, { form: 'instructions' })),
+    withdrawRound: (id) => void agent.inbox.remove(id),
     cutTurn: () => agent.cancel({ kind: 'hook', reason: 'LongLoop ended the turn.' }, { keepInbox: true }),
     show(summary, text) {
       const notice = messageFor(session, randomUUID(), text, { form: 'notice', summary })

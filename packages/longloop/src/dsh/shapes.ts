@@ -23,7 +23,7 @@ export type SessionEvent = { time: number } & (
   | { type: 'user/message'; data: Message }
   | { type: 'assistant/message'; data: { message: { content: Block[] } } }
   | { type: 'turn/end'; data: { reason: TurnEndReason } }
-  | { type: 'approval/decided' }
+  | { type: 'approval/decided'; data: { outcome: string } }
 )
 
 export interface DshSession {

@@ -74,7 +74,7 @@ function create(event: EventOf<'created'>, at: number): Run {
       outwaitedJobs: [],
       audits: 0,
       tidiedUp: false,
-      pins: 0,
+      pinnedTexts: [],
       reservedRounds: 0,
       refusedRounds: 0,
       refusedClaims: 0,
@@ -163,7 +163,12 @@ function applyEvent(run: Run, { event, at }: Entry): unknown {
       return (run.pending.diagnosis = { text: event.text, needsPerson: event.needsPerson })
     case 'pinned':
       if (event.kind !== 'earlier') run.pending.question = undefined
-      return run.pins.push({ id: `P${++run.history.pins}`, text: event.text, kind: event.kind, round })
+      return run.pins.push({
+        id: `P${run.history.pinnedTexts.push(event.text)}`,
+        text: event.text,
+        kind: event.kind,
+        round,
+      })
     case 'unpinned':
       return (run.pins = run.pins.filter(({ id }) => id !== event.id))
     case 'stepped':
@@ -176,6 +181,7 @@ function applyEvent(run: Run, { event, at }: Entry): unknown {
     case 'amended':
       return applyAmendment(run, event, at)
     case 'restored':
+      run.history.trees[event.replaced] = true
       return Object.assign(run, { tree: event.tree, undo: event.replaced })
   }
 }

@@ -115,7 +115,8 @@ export interface History {
   outwaitedJobs: string[]
   audits: number
   tidiedUp: boolean
-  pins: number
+  /** Everything ever pinned, so that what a person unpinned is not pinned again. */
+  pinnedTexts: string[]
   reservedRounds: number
   refusedRounds: number
   refusedClaims: number

@@ -38,6 +38,7 @@ export class Journal {
   readonly #lock: Lock
   readonly #file: number
   #head: Head
+  #closed = false
 
   static create(store: Store, created: Omit<EventOf<'created'>, 'type' | 'version'>): Journal {
     const path = store.journalPath(created)
@@ -81,6 +82,7 @@ export class Journal {
   }
 
   append(event: RunEvent, at = Date.now()): void {
+    if (this.#closed) throw new LongLoopError('refused', `${this.run.id} has stopped.`)
     if (event.type === 'moved' && !TRANSITIONS[this.run.state].includes(event.to))
       throw new LongLoopError(
         'refused',
@@ -91,6 +93,8 @@ export class Journal {
   }
 
   close(): void {
+    if (this.#closed) return
+    this.#closed = true
     closeSync(this.#file)
     this.#lock.release()
   }

@@ -71,6 +71,7 @@ export class Store {
   runFolder = ({ workspace, id }: RunKey) => join(this.folderOf(workspace), 'runs', id)
   journalPath = (key: RunKey) => join(this.runFolder(key), 'journal.jsonl')
   lockPath = (key: RunKey) => join(this.runFolder(key), 'lock')
+  isHeld = (key: RunKey) => isLocked(this.lockPath(key))
   tenancyPath = (workspace: string) => join(this.folderOf(workspace), 'workspace.json')
   tenancyOf = (workspace: string) => readTenancy(this.tenancyPath(workspace))
 
@@ -110,7 +111,7 @@ export class Store {
   #read(key: RunKey): Run | undefined {
     const path = this.journalPath(key)
     const seen = this.#fold(path)
-    if (!seen || !isDriven(seen.state) || isLocked(this.lockPath(key))) return seen
+    if (!seen || !isDriven(seen.state) || this.isHeld(key)) return seen
     // The driver may have written its last entry and let go between those two looks.
     const run = this.#fold(path)
     if (!run || !isDriven(run.state)) return run

@@ -5,7 +5,7 @@ import { isLive } from '../run/index.ts'
 import { LongLoopError } from '../util/errors.ts'
 import { isWithin } from '../util/paths.ts'
 import { clip, oneLine } from '../util/text.ts'
-import { isLocked, tryLock } from './lock.ts'
+import { tryLock } from './lock.ts'
 import type { RunKey, Store, Tenancy } from './store.ts'
 
 const REGISTRY_WAIT_MS = 10_000
@@ -16,7 +16,7 @@ export function assertVacant(store: Store, workspace: string, self?: string): vo
     if (current === self || !(isWithin(other, workspace) || isWithin(workspace, other))) continue
     const key = { workspace: other, id: current }
     const rival = store.findIfSound(key)
-    if (rival ? !isLive(rival.state) : !isLocked(store.lockPath(key))) continue
+    if (rival ? !isLive(rival.state) : !store.isHeld(key)) continue
     const about = rival ? `${rival.state} ("${oneLine(clip(rival.contract.objective, 60))}")` : 'live'
     const place = other === workspace ? 'this workspace' : other
     throw new LongLoopError(

@@ -1,0 +1,148 @@
+import type { Attempt, Caller, Control, Diff, StartOptions } from 'longloop'
+import { isDriven, isFinal, type Run, snapshotOf } from 'longloop/run'
+import type { ContractInput, SnapshotRef } from 'longloop/schema'
+import { canonical } from 'longloop/store'
+import { failureOf, LongLoopError } from 'longloop/util'
+import { listenerFor } from '../drive/listener.ts'
+import { workOn } from '../drive/work.ts'
+import { gateRequest } from '../gate.ts'
+import { writeHandoff } from '../records/stop.ts'
+import { Desk, type Parts } from './desk.ts'
+import { send } from './send.ts'
+import { readContract, start } from './start.ts'
+
+const KEPT_FINISHED_RUNS = 3
+
+const located = (caller: Caller): Caller => ({ ...caller, workspace: canonical(caller.workspace) })
+
+function find({ store, drives }: Desk, workspace: string, id?: string): Run | undefined {
+  const driven = drives.get(id ?? store.tenancyOf(workspace)?.current ?? '')?.run
+  return driven?.workspace === canonical(workspace) ? driven : store.find(workspace, id)
+}
+
+function mustFind(desk: Desk, workspace: string, id?: string): Run {
+  const run = find(desk, workspace, id)
+  if (!run) throw new LongLoopError('not-found', `There is no Run${id ? ` ${id}` : ''} in ${workspace}.`)
+  return run
+}
+
+async function diff(desk: Desk, run: Run, snapshot?: SnapshotRef): Promise<Diff> {
+  const verifier = desk.verifierOf(run.workspace)
+  const from = snapshotOf(
+    run,
+    typeof snapshot === 'number' ? Math.max(0, Math.min(snapshot - 1, run.rounds.length)) : 0,
+  )
+  return verifier.diff(
+    from,
+    snapshot === undefined ? await verifier.observe(run.preflight) : snapshotOf(run, snapshot),
+  )
+}
+
+async function verify(desk: Desk, caller: Caller, input?: ContractInput, signal?: AbortSignal) {
+  const verifier = desk.verifierOf(caller.workspace)
+  const context = desk.gateContext(caller, signal)
+  if (input) {
+    const { request, settled } = readContract(desk, input)
+    const { contract, preflight } = await verifier.preflight(request, { ...settled, gateOnly: true }, context)
+    return { contract, verdict: preflight.verdict }
+  }
+  const run = mustFind(desk, caller.workspace)
+  const request = { ...gateRequest(run, await verifier.observe(run.preflight)), evaluate: true }
+  return { contract: run.contract, verdict: await verifier.verify(request, context) }
+}
+
+function prune(desk: Desk, workspace: string, keep: number) {
+  // Not `list`, which passes over a damaged journal: its snapshots would be dropped unread.
+  const runs = desk.store.ids(workspace).flatMap((id) => find(desk, workspace, id) ?? [])
+  const driven = runs.find(({ state }) => isDriven(state))
+  if (driven)
+    throw new LongLoopError('refused', `${driven.id} is ${driven.state}: prune when it has stopped.`)
+  const old = runs
+    .filter(({ state }) => isFinal(state))
+    .sort((a, b) => b.createdAt - a.createdAt)
+    .slice(keep)
+  const treesOf = (run: Run) => Object.keys(run.history.trees)
+  return desk.verifierOf(workspace).prune(
+    runs.map((run) => ({
+      preflight: run.preflight,
+      verdict: run.verdict,
+      trees: old.includes(run) ? [] : treesOf(run),
+    })),
+  )
+}
+
+export function createControl(parts: Parts): Control {
+  const desk = new Desk(parts)
+  const { store, drives, host } = desk
+  const attempts = new Map<string, Attempt>()
+  host?.listen(listenerFor(drives, store, desk.config))
+
+  async function attempt(
+    caller: Caller,
+    input: ContractInput,
+    options: StartOptions,
+    proposedBy: Run['proposedBy'],
+  ) {
+    const session = caller.session ?? ''
+    const onStep = (step: string) =>
+      attempts.set(session, { status: 'preflight', objective: input.objective, step })
+    try {
+      const run = await start(desk, located(caller), input, { ...options, proposedBy, onStep })
+      attempts.delete(session)
+      return run
+    } catch (error) {
+      attempts.set(session, { status: 'failed', ...failureOf(error) })
+      throw error
+    }
+  }
+
+  return {
+    start: (caller, input, options = {}) => attempt(caller, input, options, 'person'),
+    async propose(session, input, signal) {
+      const workspace = host?.session(session)?.cwd
+      if (workspace === undefined) throw new LongLoopError('not-found', `There is no session ${session}.`)
+      return attempt({ workspace, session }, input, { draft: true, signal }, 'model')
+    },
+    send: async (caller, intent, id) =>
+      send(desk, located(caller), mustFind(desk, caller.workspace, id), intent),
+
+    find: (workspace, id) => find(desk, workspace, id),
+    list: (workspace) => store.list(workspace),
+    currentTree: (run) => desk.verifierOf(run.workspace).digest(run.preflight),
+    async handoff(run) {
+      const verifier = desk.verifierOf(run.workspace)
+      return writeHandoff(run, verifier, await verifier.digest(run.preflight))
+    },
+    diff: (run, snapshot) => diff(desk, run, snapshot),
+    verify: (caller, input, signal) => verify(desk, located(caller), input, signal),
+    prune: async (workspace, keep = KEPT_FINISHED_RUNS) => prune(desk, canonical(workspace), keep),
+
+    attempt: (session) => attempts.get(session),
+    reportFailure(session, failure) {
+      if (failure) attempts.set(session, { status: 'failed', ...failure })
+      else attempts.delete(session)
+    },
+    watch(listener) {
+      desk.watchers.add(listener)
+      return () => desk.watchers.delete(listener)
+    },
+    settled: drives.settled,
+    async suspend(why) {
+      const driven = drives.all()
+      for (const drive of driven) drive.halt({ to: 'suspended', reason: 'interrupted', detail: why })
+      await Promise.allSettled(driven.map(({ run }) => drives.settled(run.id)))
+    },
+    children: (id) =>
+      (drives.get(id)?.crew.children() ?? []).map(({ session, role, label, startedAt }) => ({
+        session: session.id,
+        role,
+        label,
+        startedAt,
+      })),
+    workOf(session) {
+      const { drive, member } = drives.of(session) ?? {}
+      if (!drive || !member || member.role === 'reader') return undefined
+      return workOn(drive, member.role === 'owner' || member.role === 'fresh' ? 'worker' : 'helper')
+    },
+  }
+}

@@ -1,0 +1,86 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { Child, ChildRequest, Session } from 'longloop'
+import type { Job } from 'longloop/schema'
+import { clip, oneLine } from 'longloop/util'
+
+/** How long a tool that ignores its cancellation may hold up a stop. */
+export const GRACE_MS = 3000
+
+export type Role =
+  | { role: 'owner' | 'fresh' | 'helper' }
+  /** Reads under `root`, and nothing else. */
+  | { role: 'reader'; root: string; verifying: boolean }
+  /** A subagent past the limit. It is stopped before its first model call. */
+  | { role: 'surplus' }
+
+export type Member = Role & { session: Session; label: string; startedAt: number }
+
+/** The sessions at work for one Run: its owner's, and every child started under it. */
+export class Crew {
+  readonly owner: Session
+  readonly #members = new Map<string, Member>()
+  readonly #children = new Set<Child>()
+  /** Jobs from before the Run are the person's: it neither waits for them nor ends them. */
+  readonly #earlierJobs: Set<string>
+
+  constructor(owner: Session) {
+    this.owner = owner
+    this.#earlierJobs = new Set(owner.liveJobs().map(({ id }) => id))
+    this.add(owner, { role: 'owner' }, 'owner')
+  }
+
+  add(session: Session, role: Role, label: string): void {
+    this.#members.set(session.id, { ...role, session, label, startedAt: Date.now() })
+  }
+
+  get = (sessionId: string) => this.#members.get(sessionId)
+  remove = (sessionId: string) => this.#members.delete(sessionId)
+  children = () => [...this.#members.values()].filter(({ role }) => role !== 'owner')
+
+  async startChild(
+    role: Role,
+    request: Omit<ChildRequest, 'onCreated'>,
+    onCreated?: (child: Session) => void,
+  ): Promise<Child> {
+    const child = await this.owner.startChild({
+      ...request,
+      onCreated: (session) => {
+        this.add(session, role, request.label)
+        onCreated?.(session)
+      },
+    })
+    this.#children.add(child)
+    return child
+  }
+
+  /** Disposes of a child that LongLoop started, or of all of them. Their jobs end with them. */
+  async release(only?: Child): Promise<void> {
+    const children = [...this.#children].filter((child) => child === (only ?? child))
+    for (const child of children) this.#children.delete(child)
+    await Promise.allSettled(children.map((child) => child.dispose()))
+  }
+
+  /** Background jobs and subagents that are still at work. */
+  liveJobs(): Job[] {
+    const helpers = this.children().filter(({ role, session }) => role === 'helper' && session.isBusy())
+    return [
+      ...this.#jobs().map(({ id, label }) => ({ id, label: oneLine(clip(label, 120)) })),
+      ...helpers.map(({ session }) => ({ id: session.id, label: 'a subagent' })),
+    ]
+  }
+
+  /** Ends every child and job. The owner's own turn is left to the caller. */
+  async dismiss(): Promise<void> {
+    const children = this.children().map(({ session }) => session)
+    for (const job of this.#jobs()) job.kill()
+    for (const child of children) child.cutTurn()
+    const ended = Promise.allSettled([this.release(), ...children.map((child) => child.whenIdle())])
+    await Promise.race([ended, sleep(GRACE_MS, undefined, { ref: false })])
+  }
+
+  #jobs() {
+    return [...this.#members.values()]
+      .flatMap(({ session }) => session.liveJobs())
+      .filter(({ id }) => !this.#earlierJobs.has(id))
+  }
+}

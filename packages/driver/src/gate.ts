@@ -1,0 +1,87 @@
+import type { GateContext, Verifier } from '@longloop/verify'
+import type { Host, Session } from 'longloop'
+import type { Run } from 'longloop/run'
+import type { Digest, Trigger, Verdict } from 'longloop/schema'
+import type { Journal } from 'longloop/store/writer'
+import picomatch from 'picomatch'
+
+const LISTED_PATHS = 20
+
+export const sandboxOf = (host: Host | undefined, session: Session | undefined): GateContext['sandbox'] =>
+  host &&
+  session && {
+    confine: (argv, writable) => session.confine(argv, writable),
+    projectVariables: host.projectVariables(),
+  }
+
+export const gateRequest = (run: Run, tree: Digest) => ({
+  contract: run.contract,
+  preflight: run.preflight,
+  tree,
+  previous: run.verdict,
+  accepted: run.accepted,
+  finishedTasks: run.plan.filter(({ status }) => status === 'done'),
+  evidence: run.evidence,
+})
+
+/** The paths that no task claims. A task without a write scope may write anywhere. */
+function outOfScope(run: Run, paths: string[]): string[] {
+  const worked = run.plan.filter(
+    ({ status, title }) => status === 'in-progress' || run.signals.finishedTasks.includes(title),
+  )
+  if (worked.length === 0 || worked.some(({ writeScope }) => writeScope.length === 0)) return []
+  const scopes = worked.flatMap(({ writeScope }) =>
+    writeScope.map((scope) => scope.replace(/^\.\/|\/$/g, '')),
+  )
+  const inScope = picomatch(
+    scopes.flatMap((scope) => [scope, `${scope}/**`]),
+    { dot: true },
+  )
+  return paths.filter((path) => !inScope(path))
+}
+
+/** Puts what a workspace's Verifier finds into one Run's journal. */
+export class Gate {
+  readonly verifier: Verifier
+  readonly #journal: Journal
+
+  constructor(journal: Journal, verifier: Verifier) {
+    this.#journal = journal
+    this.verifier = verifier
+  }
+
+  /** Snapshots the workspace, and records it if it has changed. */
+  async observe(): Promise<void> {
+    const { run } = this.#journal
+    const tree = await this.verifier.observe(run.preflight)
+    if (tree === run.tree) return
+    const paths = (await this.verifier.changes(run.tree, tree)).map(({ path }) => path)
+    this.#journal.append({
+      type: 'tree-changed',
+      tree,
+      count: paths.length,
+      paths: paths.slice(0, LISTED_PATHS),
+      outOfScope: outOfScope(run, paths).slice(0, LISTED_PATHS),
+    })
+  }
+
+  /** Runs the gate on the tree as last observed. */
+  async verify(
+    { trigger, evaluate, only }: { trigger: Trigger; evaluate: boolean; only?: string[] },
+    context: GateContext,
+  ): Promise<Verdict> {
+    const { run } = this.#journal
+    const verdict = await this.verifier.verify({ ...gateRequest(run, run.tree), evaluate, only }, context)
+    // A check that was killed by a pause has not failed.
+    context.signal.throwIfAborted()
+    this.#journal.append({ type: 'verified', trigger, verdict })
+    return verdict
+  }
+
+  async audit(context: GateContext): Promise<void> {
+    const { contract, preflight, tree } = this.#journal.run
+    const gaps = await this.verifier.audit({ contract, preflight, tree }, context)
+    context.signal.throwIfAborted()
+    this.#journal.append({ type: 'audited', gaps })
+  }
+}

@@ -1,0 +1,1 @@
+export { createControl } from './control/control.ts'

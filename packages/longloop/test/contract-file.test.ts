@@ -58,6 +58,8 @@ test.each([
   ['c.yml', 'objective: x\nfreeze:\n  - *.lock', 'line 3: text that starts with *'],
   ['c.yml', 'mode: fresh\nobjective: Fix: login', 'line 2: not valid YAML'],
   ['c.yml', 'objective: x\n---\nobjective: y', 'line 2: a contract file holds one document'],
+  ['c.yml', '```yaml\nobjective: x\n```', 'line 1: remove the Markdown fence'],
+  ['c.yml', 'objective:\u00A0x\nmode: fresh', 'line 1: the colon is followed by a no-break space'],
   ['c.yml', '', 'line 1: objective is required'],
   ['c.yml', '- a', 'line 1: the contract must be a set of keys'],
   ['c.json', '{\n"objective": "x",\n"network": "no"\n}', 'line 3: network must be true or false'],

@@ -1,6 +1,18 @@
 import stripJsonComments from 'strip-json-comments'
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type Document } from 'yaml'
+import {
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  visit,
+  type Document,
+  type YAMLError,
+} from 'yaml'
 import { failureOf } from '../util/errors.ts'
+
+type Format = 'yaml' | 'json'
 
 export interface Flaw {
   line: number
@@ -10,14 +22,21 @@ export interface Flaw {
 /** A YAML or JSON text as data, with the way back from a key to its line. */
 export type Source = { data: unknown; lineOf(path: readonly PropertyKey[]): number } | { flaws: Flaw[] }
 
-/** Valid YAML that drops part of what was typed: `check: ! grep TODO` would pass exactly when it should fail. */
+/** Text that YAML takes for its own syntax: `check: ! grep TODO` would pass exactly when it should fail. */
 function swallowedText(document: Document): { offset: number; message: string }[] {
   const found: { offset: number; message: string }[] = []
+  const anchors = new Set<string | undefined>()
   visit(document, {
+    Collection: (_, { anchor }) => void anchors.add(anchor),
+    Alias(_, { source, range }) {
+      if (!anchors.has(source))
+        found.push({ offset: range?.[0] ?? 0, message: 'text that starts with * must be in quotes' })
+    },
     Scalar(_, { tag, anchor, comment, type, value, range }) {
       const offset = range?.[0] ?? 0
+      anchors.add(anchor)
       if (tag?.startsWith('!')) found.push({ offset, message: 'text that starts with ! must be in quotes' })
-      if (!anchor && type === 'PLAIN' && typeof value === 'string' && /^\d/.test(comment ?? ''))
+      if (type === 'PLAIN' && typeof value === 'string' && /^\d/.test(comment ?? ''))
         found.push({ offset, message: 'text that holds # must be in quotes, or the rest is a comment' })
     },
   })
@@ -33,7 +52,16 @@ function offsetOf(node: unknown, [key, ...rest]: readonly PropertyKey[]): number
   return isNode(start) ? (offsetOf(child, rest) ?? start.range?.[0]) : undefined
 }
 
-export function parseSource(text: string, format: 'yaml' | 'json'): Source {
+function explain({ code, pos: [offset], message }: YAMLError, text: string, format: Format): string {
+  const [line = ''] = text.slice(offset).split('\n', 1)
+  if (code === 'DUPLICATE_KEY') return `${line.split(':', 1)[0]} is given twice`
+  if (code === 'MULTIPLE_DOCS') return 'a contract file holds one document'
+  if (line.startsWith('```')) return 'remove the Markdown fence around the contract'
+  if (line.includes(':\u00A0')) return 'the colon is followed by a no-break space, where it needs a plain one'
+  return `not valid ${format.toUpperCase()}: ${message}`
+}
+
+export function parseSource(text: string, format: Format): Source {
   const lineCounter = new LineCounter()
   const lineAt = (offset = 0) => lineCounter.linePos(offset).line
   const clean = text.replaceAll(/\r\n?/g, '\n')
@@ -46,15 +74,9 @@ export function parseSource(text: string, format: 'yaml' | 'json'): Source {
     schema: format === 'json' ? 'json' : 'core',
   })
 
-  const errors = document.errors.slice(0, 1).map(({ code, pos: [offset], message }) => ({
-    offset,
-    message:
-      code === 'DUPLICATE_KEY'
-        ? `${/^[^:\n]*/.exec(clean.slice(offset))?.[0]} is given twice`
-        : code === 'MULTIPLE_DOCS'
-          ? 'a contract file holds one document'
-          : `not valid ${format.toUpperCase()}: ${message}`,
-  }))
+  const errors = document.errors
+    .slice(0, 1)
+    .map((error) => ({ offset: error.pos[0], message: explain(error, clean, format) }))
   const flaws = errors.length > 0 ? errors : swallowedText(document)
   if (flaws.length > 0)
     return { flaws: flaws.map(({ offset, message }) => ({ line: lineAt(offset), message })) }
@@ -62,16 +84,6 @@ export function parseSource(text: string, format: 'yaml' | 'json'): Source {
   try {
     return { data: document.toJS(), lineOf: (path) => lineAt(offsetOf(document.contents, path)) }
   } catch (error) {
-    let offset: number | undefined
-    visit(document, {
-      Alias(_, alias) {
-        if (alias.resolve(document)) return undefined
-        offset = alias.range?.[0]
-        return visit.BREAK
-      },
-    })
-    const message =
-      offset === undefined ? failureOf(error).message : 'text that starts with * must be in quotes'
-    return { flaws: [{ line: lineAt(offset), message }] }
+    return { flaws: [{ line: 1, message: failureOf(error).message }] }
   }
 }

@@ -67,6 +67,36 @@ importers:
         specifier: 5.1.2
         version: 5.1.2(@opentelemetry/api@1.10.0)(@types/node@24.19.5)(vite@8.4.6(@types/node@24.19.5)(jiti@2.7.0)(yaml@2.9.1))
 
+  bundles/longloop:
+    devDependencies:
+      '@longloop/command':
+        specifier: workspace:*
+        version: link:../../packages/command
+      '@longloop/controller':
+        specifier: workspace:*
+        version: link:../../packages/controller
+      '@longloop/driver':
+        specifier: workspace:*
+        version: link:../../packages/driver
+      '@longloop/fixtures':
+        specifier: workspace:*
+        version: link:../../fixtures
+      '@longloop/governors':
+        specifier: workspace:*
+        version: link:../../packages/governors
+      '@longloop/prompt':
+        specifier: workspace:*
+        version: link:../../packages/prompt
+      '@longloop/tool':
+        specifier: workspace:*
+        version: link:../../packages/tool
+      '@longloop/verify':
+        specifier: workspace:*
+        version: link:../../packages/verify
+      longloop:
+        specifier: workspace:*
+        version: link:../../packages/longloop
+
   fixtures: {}
 
   packages/command:

@@ -1,0 +1,24 @@
+import { bash, brokenSum, createWorld, read, steps } from '@longloop/fixtures'
+import { expect, test } from 'vitest'
+
+test('a session on the standard preset sends the model the same bytes as without the bundle', async () => {
+  const world = await createWorld({ files: brokenSum, agent: steps(bash('ls'), read('sum.js')) })
+  // The page's address is in the system prompt, and the model numbers its calls.
+  const converse = async (web) => {
+    const session = await web.session(world.workspace, 'standard')
+    await session.chat('What is in this folder?')
+    expect(await session.command('/run status')).toBeUndefined()
+    await web.stop()
+    return world.model.requests
+      .splice(0)
+      .map(({ body }) => body.replaceAll(new URL(web.url).host, 'HOST').replaceAll(/call_\d+/g, 'CALL'))
+  }
+
+  const withBundle = await converse(await world.web())
+  await world.dsh('plugin', '--profile', 'web', 'remove', 'dsh-longloop')
+  const without = await converse(await world.web())
+
+  expect(without).toHaveLength(3)
+  expect(without[2]).toContain('a - b')
+  expect(withBundle).toEqual(without)
+})

@@ -1,0 +1,56 @@
+import { createHash } from 'node:crypto'
+import { existsSync, mkdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import writeFileAtomic from 'write-file-atomic'
+import { failureOf } from '../util/index.ts'
+import type { Context } from './plugin.ts'
+
+/** The YAML files of presets/longloop. */
+export interface Preset {
+  metadata: string
+  rows: string
+}
+
+interface PresetFolders {
+  roots: readonly { path: string; trust: string }[]
+  read(id: string): Promise<string>
+}
+
+const PRESET_ID = 'longloop'
+
+/** `text` under a first line that vouches for it, so that one atomic write carries both. */
+function seal(text: string): string {
+  const digest = createHash('sha256').update(text).digest('hex').slice(0, 16)
+  return `# LongLoop keeps this file up to date until you edit it. Delete it to start afresh. (${digest})\n${text}`
+}
+
+const isEdited = (file: string) => file !== seal(file.slice(file.indexOf('\n') + 1))
+
+function writeUnlessEdited(path: string, text: string): void {
+  const current = existsSync(path) ? readFileSync(path, 'utf8') : undefined
+  if (current === undefined || (current !== seal(text) && !isEdited(current))) {
+    writeFileAtomic.sync(path, seal(text))
+  }
+}
+
+async function writePreset(presets: PresetFolders, { metadata, rows }: Preset): Promise<void> {
+  const root = presets.roots.find(({ trust }) => trust === 'user')
+  if (!root) throw new Error('this profile has no folder for presets')
+  const standard = await presets.read('standard')
+  const folder = join(root.path, PRESET_ID)
+  mkdirSync(folder, { recursive: true })
+  writeUnlessEdited(join(folder, 'preset.yml'), metadata)
+  writeUnlessEdited(join(folder, 'agent.cordis.yml'), `${standard}\n${rows}`)
+}
+
+/** Offers the host's own standard preset plus our rows, on a host that has presets. */
+export function installPreset(ctx: Context, preset: Preset): void {
+  // A preset mounts once, and our rows are off unless `longLoop` is up by then.
+  ctx.inject(['agentPresets', 'longLoop'], async (scope) => {
+    try {
+      await writePreset(scope.get('agentPresets') as PresetFolders, preset)
+    } catch (error) {
+      process.stderr.write(`LongLoop could not install its preset: ${failureOf(error).message}\n`)
+    }
+  })
+}

@@ -1,0 +1,50 @@
+import type { Headline } from 'longloop/console'
+import { formatMoment, t } from '../locale/index.ts'
+import { formatProven, statusOf } from '../run/status.ts'
+import { glance } from '../state/glance.ts'
+import { show } from '../state/navigation.ts'
+import { PACE_MS, useView } from '../state/poll.ts'
+import { Icon } from '../ui/icon.tsx'
+import { Section } from '../ui/layout.tsx'
+import { Empty, Loaded } from '../ui/notice.tsx'
+import { MetricsPanel } from './metrics.tsx'
+
+function RunRow({ run }: { run: Headline }) {
+  const { icon, tone, label } = statusOf(run)
+  return (
+    <button type="button" class="ll-link ll-row ll-top" onClick={() => show({ name: 'run', id: run.id })}>
+      <Icon name={icon} tone={tone} />
+      <span class="ll-stack ll-tight ll-grow">
+        <span>{run.objective}</span>
+        <span class="ll-muted">{[label, formatProven(run), formatMoment(run.createdAt)].join(' · ')}</span>
+      </span>
+      <Icon name="next" tone="plain" />
+    </button>
+  )
+}
+
+export function HistoryTab() {
+  const current = glance.value.view?.run
+  return (
+    <Loaded remote={useView('history', {}, PACE_MS.slow)}>
+      {({ runs, metrics }) =>
+        runs.total === 0 ? (
+          <Empty title={t('history.empty')} hint={t('history.hint')} />
+        ) : (
+          <>
+            <MetricsPanel metrics={metrics} />
+            <Section title={t('history.runs')} aside={runs.total}>
+              <ul class="ll-list">
+                {runs.items.map((run) => (
+                  <li key={run.id}>
+                    <RunRow run={run.id === current?.id ? current : run} />
+                  </li>
+                ))}
+              </ul>
+            </Section>
+          </>
+        )
+      }
+    </Loaded>
+  )
+}

@@ -1,0 +1,56 @@
+type Dispose = () => void
+
+interface Source<Value> {
+  getSnapshot(): Value
+  subscribe(listener: () => void): Dispose
+}
+
+export interface SlotEntry {
+  name: string
+  id?: string
+  key?: string
+  order?: number
+  priority?: number
+}
+
+export type SlotComponent = (props: { sessionId?: string }) => unknown
+
+export interface Connection {
+  rpc: {
+    call(
+      channel: string,
+      endpoint: string,
+      payload: unknown,
+      signal?: AbortSignal,
+    ): Promise<{ ok: true; value: unknown } | { ok: false; error: { message: string } }>
+  }
+}
+
+/** The browser services that LongLoop uses. Each is there only inside an `inject` that names it. */
+export interface ClientContext {
+  inject(names: string[], start: (ctx: ClientContext) => void): unknown
+  effect(start: () => Dispose): unknown
+  connection: Connection
+  slots: {
+    inject(name: string, start: () => Dispose): unknown
+    register(entry: SlotEntry, component: SlotComponent): Dispose
+  }
+  sessions: {
+    list: Source<{ current?: string; byId: Record<string, { blank?: boolean; agentPreset?: string }> }>
+  }
+  locale: { getLocale(): { active: string }; subscribe(listener: () => void): Dispose }
+  layout: { openDetails?(): void; closeDetails?(): void }
+  sidebarRight: { openTab(kind: string): void }
+  sidebarRightTabs: { register(tab: object): Dispose }
+}
+
+/** Starts `start` once the services are up. An error there would replace the host's whole page, so it is only logged. */
+export function withServices(ctx: ClientContext, names: string[], start: (ctx: ClientContext) => void): void {
+  ctx.inject(names, (inner) => {
+    try {
+      start(inner)
+    } catch (error) {
+      console.error('LongLoop could not start a part of its interface.', error)
+    }
+  })
+}

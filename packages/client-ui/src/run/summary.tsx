@@ -1,0 +1,83 @@
+import { useSignal } from '@preact/signals'
+import type { RunView } from 'longloop/console'
+import { isFinal, isLive } from 'longloop/run/states'
+import { t } from '../locale/index.ts'
+import { glance } from '../state/glance.ts'
+import { useAction } from '../state/hooks.ts'
+import { send } from '../state/intents.ts'
+import { show } from '../state/navigation.ts'
+import { ask } from '../state/session.ts'
+import { Button, CarefulButton } from '../ui/button.tsx'
+import { Badge } from '../ui/layout.tsx'
+import { Notice, Problem } from '../ui/notice.tsx'
+import { directStep, needsPerson, statusOf, TRUST } from './status.ts'
+import { StepButton } from './step-button.tsx'
+
+function Actions({ run }: { run: RunView }) {
+  const action = useAction()
+  const savedAt = useSignal<string>()
+  const { id, state } = run
+  const step = directStep(run)
+  const isDraft = state === 'draft'
+  const stop = () => action.attempt(() => send(id, { kind: 'stop' }))
+  const verify = () => action.attempt(() => send(id, { kind: 'verify' }))
+  const save = () => action.attempt(async () => (savedAt.value = await ask('save-as-skill', { id })))
+  return (
+    <>
+      <div class="ll-actions">
+        {step && <StepButton id={id} kind={step} action={action} />}
+        {!isDraft && <Button onClick={() => show({ name: 'handoff', id })}>{t('handoff')}</Button>}
+        {!isDraft && !isFinal(state) && (
+          <Button inactive={action.busy} onClick={verify}>
+            {t('do.verify')}
+          </Button>
+        )}
+        {state === 'done' && (
+          <Button inactive={action.busy} onClick={save}>
+            {t('do.saveSkill')}
+          </Button>
+        )}
+        {isDraft && <Button onClick={stop}>{t('do.discard')}</Button>}
+        {!isDraft && !isLive(state) && glance.value.view?.canWork && (
+          <Button onClick={() => show({ name: 'start' })}>{t('do.new')}</Button>
+        )}
+        {!isDraft && !isFinal(state) && (
+          <CarefulButton question={t('do.stopQuestion')} yes={t('do.stopForGood')} onClick={stop}>
+            {t('do.stop')}
+          </CarefulButton>
+        )}
+      </div>
+      <Problem error={action.error} />
+      {savedAt.value && <Notice tone="plain">{t('savedAt', { path: savedAt.value })}</Notice>}
+    </>
+  )
+}
+
+/** What a person back from lunch reads first. */
+export function Summary({ run }: { run: RunView }) {
+  const status = statusOf(run)
+  const why = needsPerson(run) || run.state === 'done' ? undefined : (run.wait?.detail ?? run.detail)
+  return (
+    <section class="ll-stack" aria-label={t('status')}>
+      <div class="ll-row ll-wrap">
+        <Badge {...status}>{status.label}</Badge>
+        <span class="ll-grow ll-muted">{run.round > 0 && t('round', { number: run.round })}</span>
+        <span class="ll-muted ll-code">{run.id}</span>
+      </div>
+      <h3 class="ll-objective">{run.objective}</h3>
+      {why && <p class="ll-muted ll-prose">{why}</p>}
+      {run.trust !== 'unproven' && (
+        <Notice {...TRUST[run.trust]} title={t(`trust.${run.trust}`)}>
+          {t(`trust.${run.trust}.why`)}
+        </Notice>
+      )}
+      {run.draft && <p class="ll-muted">{t(`draft.by.${run.proposedBy}`)}</p>}
+      {run.draft?.warnings.map((warning) => (
+        <Notice key={warning} tone="warn">
+          {warning}
+        </Notice>
+      ))}
+      <Actions run={run} />
+    </section>
+  )
+}

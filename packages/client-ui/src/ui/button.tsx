@@ -1,0 +1,75 @@
+import { useSignal } from '@preact/signals'
+import type { ComponentChildren } from 'preact'
+import { useLayoutEffect, useRef } from 'preact/hooks'
+import { t } from '../locale/index.ts'
+import { Icon, type IconName } from './icon.tsx'
+
+interface ButtonProps {
+  children?: ComponentChildren
+  kind?: 'primary' | 'outline' | 'ghost'
+  icon?: IconName
+  /** The name of a button that shows only its icon. */
+  label?: string
+  /** Unlike a disabled button, it keeps the keyboard's focus. */
+  inactive?: boolean
+  /** Without one, the button submits its form. */
+  onClick?: () => unknown
+}
+
+export function Button({ children, kind, icon, label, inactive, onClick }: ButtonProps) {
+  return (
+    <button
+      type={onClick ? 'button' : 'submit'}
+      class="ll-button"
+      data-kind={kind ?? (children ? 'outline' : 'icon')}
+      aria-label={label}
+      title={label}
+      aria-disabled={inactive}
+      onClick={(event) => (inactive ? event.preventDefault() : onClick?.())}
+    >
+      {icon && <Icon name={icon} />}
+      {children}
+    </button>
+  )
+}
+
+function Question(props: { question: string; yes: string; onYes: () => unknown; onNo: () => void }) {
+  const ref = useRef<HTMLDivElement>(null)
+  useLayoutEffect(() => ref.current?.querySelector('button')?.focus(), [])
+  return (
+    <div ref={ref} class="ll-question" role="group" aria-label={props.question}>
+      <span>{props.question}</span>
+      <Button kind="ghost" onClick={props.onNo}>
+        {t('cancel')}
+      </Button>
+      <Button kind="primary" onClick={props.onYes}>
+        {props.yes}
+      </Button>
+    </div>
+  )
+}
+
+/** A button for what cannot be taken back: it asks first. */
+export function CarefulButton(
+  props: ButtonProps & { question: string; yes: string; onClick: () => unknown },
+) {
+  const isAsking = useSignal(false)
+  const ref = useRef<HTMLSpanElement>(null)
+  const dismiss = () => {
+    isAsking.value = false
+    requestAnimationFrame(() => ref.current?.querySelector('button')?.focus())
+  }
+  const proceed = () => {
+    dismiss()
+    return props.onClick()
+  }
+  return (
+    <span ref={ref} class="ll-contents">
+      {isAsking.value ? (
+        <Question question={props.question} yes={props.yes} onYes={proceed} onNo={dismiss} />
+      ) : (
+        <Button {...props} onClick={() => (isAsking.value = true)} />
+      )}
+    </span>
+  )
+}

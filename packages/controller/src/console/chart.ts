@@ -1,0 +1,25 @@
+import type { ChartPoint } from 'longloop/console'
+import type { Round } from 'longloop/run'
+
+const MAX_POINTS = 50
+
+function pointOf(rounds: Round[], stallBefore: number): ChartPoint {
+  const contexts = rounds.flatMap(({ facts }) => facts?.context ?? [])
+  return {
+    round: rounds.at(-1)?.number ?? 0,
+    tests: rounds.findLast(({ passing }) => passing)?.passing?.tests,
+    tokens: Math.round(rounds.reduce((sum, { tokens }) => sum + tokens, 0) / rounds.length),
+    context: contexts.length > 0 ? Math.max(...contexts) : undefined,
+    cycle: rounds.some(({ relief }) => relief),
+    escalation: rounds.some(({ stall = 0 }, index) => stall > (rounds[index - 1]?.stall ?? stallBefore)),
+  }
+}
+
+/** Starts at preflight, as round 0. Many rounds share a point, which keeps their marks and their peak context. */
+export function chartOf(rounds: Round[], testsAtStart: number): ChartPoint[] {
+  const points: ChartPoint[] = [{ round: 0, tests: testsAtStart, tokens: 0, cycle: false, escalation: false }]
+  const size = Math.ceil(rounds.length / MAX_POINTS)
+  for (let start = 0; start < rounds.length; start += size)
+    points.push(pointOf(rounds.slice(start, start + size), rounds[start - 1]?.stall ?? 0))
+  return points
+}

@@ -1,0 +1,80 @@
+import type { Headline, Latest, RunView } from 'longloop/console'
+import { budgetOf, formatCommand, isClockRunning, type Run } from 'longloop/run'
+import { clip } from 'longloop/util'
+import { chartOf } from './chart.ts'
+import { resultOf, standingOf, trustOf } from './trust.ts'
+
+const EVIDENCE_SHOWN = 5
+const FAILING_SHOWN = 50
+
+const latest = <Item>(items: Item[], count: number): Latest<Item> => ({
+  items: items.slice(-count).reverse(),
+  total: items.length,
+})
+
+const draftOf = ({ contract, preflight }: Run): Headline['draft'] => ({
+  checks: [...contract.acceptance, ...contract.deliverables].flatMap(({ check }) =>
+    check ? formatCommand(check) : [],
+  ),
+  warnings: preflight.warnings,
+})
+
+export function headlineOf(run: Run, stale: boolean): Headline {
+  const { id, state, reason, detail, wait, createdAt, contract } = run
+  return {
+    id,
+    state,
+    reason,
+    detail,
+    wait,
+    createdAt,
+    objective: clip(contract.objective, 300),
+    round: run.spent.rounds,
+    awaitsStep: run.manual && state === 'armed' && !run.pending.step,
+    draft: state === 'draft' ? draftOf(run) : undefined,
+    trust: trustOf(run, stale),
+    standings: contract.acceptance.map((criterion) => standingOf(run, criterion.id, stale)),
+    gauges: budgetOf(run, run.updatedAt),
+    clockFrom: isClockRunning(run) ? run.updatedAt : undefined,
+  }
+}
+
+function preflightOf({ preflight, contract }: Run): RunView['preflight'] {
+  const { judge, notes } = preflight
+  const failing = preflight.failing.filter(({ test }) => !contract.excuse.includes(test))
+  return { judge, notes, failing: { items: failing.slice(0, FAILING_SHOWN), total: failing.length } }
+}
+
+/** Its size does not grow with the number of rounds: `shown` says how much of the two long lists to send. */
+export function runViewOf(run: Run, stale: boolean, shown: { moments: number; rounds: number }): RunView {
+  const { acceptance, ...contract } = run.contract
+  const { findings, review, tests, isolation, risks } = run.verdict
+  const { plan, pins, dispute, worker, proposedBy, amendments } = run
+  const changing = run.rounds
+    .filter(({ changed }) => changed.count > 0)
+    .map(({ number, changed, passing }) => ({ number, changed, passing }))
+  return {
+    ...headlineOf(run, stale),
+    plan,
+    pins,
+    dispute,
+    worker,
+    proposedBy,
+    amendments,
+    contract,
+    criteria: acceptance.map((criterion) => ({
+      criterion,
+      standing: standingOf(run, criterion.id, stale),
+      result: resultOf(run, criterion.id),
+      evidence: run.evidence.filter(({ criteria }) => criteria.includes(criterion.id)).slice(-EVIDENCE_SHOWN),
+    })),
+    verdict: { findings, review, tests, isolation, risks },
+    preflight: run.state === 'draft' ? preflightOf(run) : undefined,
+    cacheReads: run.spent.cacheReads,
+    chart: chartOf(run.rounds, run.preflight.verdict.tests.passed),
+    rounds: latest(changing, shown.rounds),
+    moments: latest(run.moments, shown.moments),
+    bestRound: run.best.round,
+    canUndo: run.undo !== undefined,
+  }
+}

@@ -30,6 +30,9 @@ importers:
       '@deepseek-ai/dsh':
         specifier: 0.1.0-rc.8
         version: 0.1.0-rc.8(81c1ebb352d405f60bdf25434b0f86ac)
+      '@longloop/fixtures':
+        specifier: workspace:*
+        version: link:fixtures
       '@types/node':
         specifier: ^24.19.5
         version: 24.19.5
@@ -97,7 +100,11 @@ importers:
         specifier: workspace:*
         version: link:../../packages/longloop
 
-  fixtures: {}
+  fixtures:
+    dependencies:
+      longloop:
+        specifier: workspace:*
+        version: link:../packages/longloop
 
   packages/client-ui:
     dependencies:

@@ -72,6 +72,9 @@ importers:
 
   bundles/longloop:
     devDependencies:
+      '@longloop/client-ui':
+        specifier: workspace:*
+        version: link:../../packages/client-ui
       '@longloop/command':
         specifier: workspace:*
         version: link:../../packages/command
@@ -102,9 +105,15 @@ importers:
 
   fixtures:
     dependencies:
+      axe-core:
+        specifier: ^4.14.1
+        version: 4.14.1
       longloop:
         specifier: workspace:*
         version: link:../packages/longloop
+      playwright-core:
+        specifier: ^1.66.1
+        version: 1.66.1
 
   packages/client-ui:
     dependencies:
@@ -4516,6 +4525,10 @@ packages:
     resolution: {integrity: sha512-+NAXNqgCrB95ya4Sr66i1CL2hqLVckAk7xwRYWdcm39/ELQ6YNn1aw5r0bdQtqNZgQpEWzc5yc/igXc7aL5SLA==}
     engines: {node: '>= 0.4'}
 
+  axe-core@4.14.1:
+    resolution: {integrity: sha512-FHfa+lmNjQZfJz1q8wKqIDwC6DExcHt/pkjNQb09a3NPjCKg2rhu5qb2S4r76ASyFNNtuFooJpZe37OgudVGtQ==}
+    engines: {node: '>=4'}
+
   babel-jest@30.5.2:
     resolution: {integrity: sha512-ES8WeJ2fNWPEDunyAtUfJ12nHyaWUloCHdkfK2oW5uSoQSUmjNKdWiGaXJITJwvFEWoD/evHEg/QoCXAvLaQqQ==}
     engines: {node: ^18.14.0 || ^20.0.0 || ^22.0.0 || >=24.0.0}
@@ -5854,6 +5867,11 @@ packages:
   pkg-dir@4.2.0:
     resolution: {integrity: sha512-HRDzbaKjC+AOWVXxAU/x54COGeIv9eb+6CkDSQoNTt4XyWoIJvuPsXizxu/Fr23EiekbtZwmh1IcIG/l/a10GQ==}
     engines: {node: '>=8'}
+
+  playwright-core@1.66.1:
+    resolution: {integrity: sha512-lP5efAl+gYWinAxY57w9Nmrx84KG5xTxwNkMp+wygEFVXHLLjSIoVqRqW0DgJlLcTdr4qOKjyiyMb3tLHxJBAg==}
+    engines: {node: '>=20'}
+    hasBin: true
 
   pnpm@10.34.11:
     resolution: {integrity: sha512-vE6MJGPURhc+Y5rsOoGCyRxCDFTxaEOMa18VRwZ6YKYs5+Egll88TSwNZChktsiDpz6yz7O9b+aavi2oNgaGbA==}
@@ -10837,6 +10855,8 @@ snapshots:
 
   async-generator-function@1.0.0: {}
 
+  axe-core@4.14.1: {}
+
   babel-jest@30.5.2(@babel/core@7.29.21):
     dependencies:
       '@babel/core': 7.29.21
@@ -12356,6 +12376,8 @@ snapshots:
   pkg-dir@4.2.0:
     dependencies:
       find-up: 4.1.0
+
+  playwright-core@1.66.1: {}
 
   pnpm@10.34.11: {}
 

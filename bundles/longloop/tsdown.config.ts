@@ -13,4 +13,25 @@ export default defineConfig([
     deps: { alwaysBundle: () => true, onlyBundle: false },
     logLevel: 'warn',
   },
+  {
+    // The host loads one CommonJS factory for each package, and lends it React.
+    entry: { client: '../../packages/client-ui/src/plugin.ts' },
+    outDir: 'lib',
+    format: 'cjs',
+    inputOptions: { platform: 'browser' },
+    outputOptions: {
+      entryFileNames: 'client.js',
+      banner:
+        'window.__ModuleLoader__.load({id:"dsh-longloop",factory(require){const module={exports:{}},exports=module.exports;',
+      footer: 'return module.exports}})',
+    },
+    target: 'es2023',
+    tsconfig: '../../packages/client-ui/tsconfig.json',
+    minify: true,
+    dts: false,
+    css: false,
+    loader: { '.css': 'text' },
+    deps: { neverBundle: ['react'], alwaysBundle: (id) => id !== 'react', onlyBundle: false },
+    logLevel: 'warn',
+  },
 ])

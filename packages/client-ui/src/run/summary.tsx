@@ -1,6 +1,7 @@
 import { useSignal } from '@preact/signals'
 import type { RunView } from 'longloop/console'
 import { isFinal, isLive } from 'longloop/run/states'
+import { useEffect } from 'preact/hooks'
 import { t } from '../locale/index.ts'
 import { glance } from '../state/glance.ts'
 import { useAction } from '../state/hooks.ts'
@@ -15,13 +16,18 @@ import { StepButton } from './step-button.tsx'
 
 function Actions({ run }: { run: RunView }) {
   const action = useAction()
-  const savedAt = useSignal<string>()
+  const reply = useSignal('')
   const { id, state } = run
+  useEffect(() => {
+    reply.value = ''
+    action.clear()
+  }, [state])
   const step = directStep(run)
   const isDraft = state === 'draft'
   const stop = () => action.attempt(() => send(id, { kind: 'stop' }))
-  const verify = () => action.attempt(() => send(id, { kind: 'verify' }))
-  const save = () => action.attempt(async () => (savedAt.value = await ask('save-as-skill', { id })))
+  const tell = (work: () => Promise<string>) => action.attempt(async () => (reply.value = await work()))
+  const verify = () => tell(async () => (await send(id, { kind: 'verify' })).join('\n'))
+  const save = () => tell(async () => t('savedAt', { path: await ask('save-as-skill', { id }) }))
   return (
     <>
       <div class="ll-actions">
@@ -48,7 +54,7 @@ function Actions({ run }: { run: RunView }) {
         )}
       </div>
       <Problem error={action.error} />
-      {savedAt.value && <Notice tone="plain">{t('savedAt', { path: savedAt.value })}</Notice>}
+      {reply.value && <Notice tone="plain">{reply.value}</Notice>}
     </>
   )
 }

@@ -24,6 +24,8 @@ export interface Test extends Record<Outcome, number> {
   error?: true
   /** The file that skipped it while it ran, where that is not a test file. */
   skippedBy?: string
+  /** The file that holds it, where `file` is a whole Go package or Rust target. */
+  definedIn?: string
 }
 
 /** What ran in one check. Plain JSON, in a stable order. */

@@ -4,7 +4,7 @@ import { type Census, keyOf, nameOf, type Test } from './census.ts'
 export interface Allowances {
   /** Tests by `nameOf`, with or without their file before it; or whole suites and files. */
   excuse: string[]
-  /** Whether a file is thawed: its tests may change, but some must run there, and pass. */
+  /** Whether a file is thawed: its tests may change, but thawed files must still run some, and pass. */
   thawed?: (file: string) => boolean
   /** Keys of tests shown to flake on the starting tree. */
   flaky?: string[]
@@ -55,20 +55,29 @@ function byKey({ tests }: Census): Map<string, Test> {
   return merged
 }
 
-function excuser(excuse: string[]): (test: Test) => boolean {
-  const names = new Set(excuse)
-  const startsExcused = (path: string[]) => path.some((_, at) => names.has(path.slice(0, at + 1).join(' > ')))
-  return (test) =>
-    names.size > 0 &&
-    (names.has(nameOf(test)) ||
-      startsExcused([...test.suite, test.name]) ||
-      startsExcused([test.file, ...test.suite, test.name]))
+const prefixesOf = (path: string[]) => path.map((_, at) => path.slice(0, at + 1).join(' > '))
+
+/**
+ * Tests share names. So a name that covers a failure at preflight excuses only that:
+ * as many of its namesakes must pass as did then.
+ */
+function excuser(excuse: string[], before: Census): (test: Test, first?: Test, now?: Test) => boolean {
+  const given = new Set(excuse)
+  const namesFor = (test: Test) => {
+    const path = [...test.suite, test.name]
+    const names =
+      given.size > 0 ? [nameOf(test), ...prefixesOf(path), ...prefixesOf([test.file, ...path])] : []
+    return names.filter((name) => given.has(name))
+  }
+  const forFailures = new Set(before.tests.filter((test) => test.failed > 0).flatMap(namesFor))
+  return (test, first, now) =>
+    namesFor(test).some((name) => !forFailures.has(name) || (now?.passed ?? 0) >= (first?.passed ?? 0))
 }
 
 /** Holds a census to preflight's: every test seen then must run and pass, unless it is allowed not to. */
 export function compareCensus(before: Census, now: Census, allow: Allowances): Comparison {
   const [earlier, later] = [byKey(before), byKey(now)]
-  const isExcused = excuser(allow.excuse)
+  const isExcused = excuser(allow.excuse, before)
   const flakyKeys = new Set(allow.flaky)
   const found: Omit<Comparison, 'holds' | 'excusesExit' | 'problems'> = {
     failed: [],
@@ -94,32 +103,39 @@ export function compareCensus(before: Census, now: Census, allow: Allowances): C
     const hidden = !first && (wasUnseen(test) || scopesOf(test).some((scope) => skippedAtFirst.has(scope)))
     if (!first && !hidden && !test.error) found.selfWritten.push(test)
     if (test.failed > 0)
-      found[isExcused(test) ? 'excused' : flakyKeys.has(keyOf(test)) ? 'flaky' : 'failed'].push(test)
+      found[isExcused(test, first, test) ? 'excused' : flakyKeys.has(keyOf(test)) ? 'flaky' : 'failed'].push(
+        test,
+      )
     // Where preflight could not see, a skip in the tests themselves may have been there all along.
-    else if (test.skipped > (first?.skipped ?? 0) && !isExcused(test) && (!hidden || test.skippedBy))
+    else if (
+      test.skipped > (first?.skipped ?? 0) &&
+      !isExcused(test, first, test) &&
+      (!hidden || test.skippedBy)
+    )
       found.skipped.push(test)
   }
 
   const running = new Set(now.tests.filter((test) => ran(test) > 0).flatMap(scopesOf))
-  const seen = new Set(now.tests.flatMap(scopesOf))
-  const broken = new Set(now.tests.filter((test) => test.error).map(scopeOfError))
+
+  const broken = new Set(found.failed.filter((test) => test.error).map(scopeOfError))
+  const isThawed = (test: Test) => allow.thawed?.(test.definedIn ?? test.file) ?? false
+  const thawedStillRun = now.tests.some((test) => ran(test) > 0 && isThawed(test))
   const stillSkipped = new Set(found.skipped.map(keyOf))
   for (const [key, test] of earlier) {
     const current = later.get(key)
     if (
-      isExcused(test) ||
+      isExcused(test, test, current) ||
       ran(test) <= (current ? ran(current) : 0) ||
       (current && stillSkipped.has(keyOf(current)))
     )
       continue
     // What could not load must show its tests now. A test that failed early may turn out to have subtests.
     const shown = test.error
-      ? !test.file || seen.has(scopeOfError(test))
+      ? !test.file || running.has(scopeOfError(test))
       : !current && running.has(keyOf(test))
-    const alreadyReported = scopesOf(test).some((scope) => broken.has(scope)) && found.failed.length > 0
+    const alreadyReported = scopesOf(test).some((scope) => broken.has(scope))
     if (shown || alreadyReported) continue
-    const thawed = allow.thawed?.(test.file) && running.has(JSON.stringify([test.file]))
-    found[thawed ? 'thawed' : 'missing'].push(test)
+    found[thawedStillRun && isThawed(test) ? 'thawed' : 'missing'].push(test)
   }
 
   const problems = describe(found, before, now)

@@ -12,10 +12,11 @@ export interface Result {
   outcome: Outcome | 'error'
   /** The file whose code skipped it. */
   by?: string
+  definedIn?: string
 }
 
 const MAX_NAME = 2000
-const NOT_SOURCE = /test|spec|site-packages|node_modules|^\.\.\//i
+const NOT_SOURCE = /(^|[/._-])((conf)?test(s|ing)?|specs?)[/._-]|^\.\.\/|-packages\//i
 
 /** Gathers results into a census, taking out whatever belongs to one room: its paths and its secrets. */
 export class Tally {
@@ -36,7 +37,7 @@ export class Tally {
     this.#gaps.add(this.#text(why))
   }
 
-  add({ outcome, by, ...result }: Result): void {
+  add({ outcome, by, definedIn, ...result }: Result): void {
     const identity = {
       file: this.#path(result.file),
       suite: result.suite.map((part) => this.#text(part)),
@@ -47,6 +48,7 @@ export class Tally {
     this.#tests.set(key, test)
     test[outcome === 'error' ? 'failed' : outcome] += 1
     if (outcome === 'error') test.error = true
+    if (definedIn) test.definedIn = this.#path(definedIn)
     if (by && !NOT_SOURCE.test(this.#path(by))) test.skippedBy = this.#path(by)
   }
 

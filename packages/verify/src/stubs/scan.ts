@@ -8,7 +8,7 @@ export interface Marker {
 }
 
 const UNWRITTEN =
-  /\b(not[ _](yet[ _])?implemented|unimplemented|implement (me|this|later)|to be implemented)\b|^(todo|fixme|tbd|stub|wip)\b(?! +(\S+ +)?(not|is|does|with|must|already|item|list))/i
+  /\b(not[ _](yet[ _])?implemented|not supported yet|unimplemented|implement (me|this|later)|to be implemented)\b|^(todo|fixme|tbd|stub|wip)\b(?! +(\S+ +)?(not|is|does|with|must|already|item|list))/i
 const DEFERRED = /\b(yet|later|implement (me|this))\b|^(todo|fixme|tbd|stub|wip)\b/i
 const ONLY_THE_MARKER = /^((method|function) )?(not[ _]implemented|unimplemented)\W*$/i
 const DELIBERATE =
@@ -113,7 +113,9 @@ export function scan(
         !/\b(const|let|var) /.test(heads[0] ?? '')
       const guard =
         branch && (FALLBACK.test(heads[0] ?? '') || (message !== '' && !ONLY_THE_MARKER.test(message)))
-      if (abstract || guard || DELIBERATE.test(message)) continue
+      const explained =
+        /\s|^\(computed/.test(message) && (!UNWRITTEN.test(message) || DELIBERATE.test(message))
+      if (abstract || guard || explained) continue
     }
     markers.set(at, { line: at + 1, text: original[at]?.trim() ?? '', owner })
   }

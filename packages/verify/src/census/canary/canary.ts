@@ -40,6 +40,8 @@ export async function plantCanary(
   return canary
 }
 
+const idOf = ({ file, method }: Canary['planted'][number]) => `${file} ${method}`
+
 /** Each canary, as "file method", by how it came out. A skipped one counts as missing. */
 export function readCanary(
   canary: Canary,
@@ -49,9 +51,9 @@ export function readCanary(
   for (const test of census.tests)
     for (const [marker] of test.name.matchAll(/k[\da-f]{12}/g)) byMarker.set(marker, test)
   const outcomes: ReturnType<typeof readCanary> = { failed: [], passed: [], missing: [] }
-  for (const { file, marker, method } of canary.planted) {
-    const test = byMarker.get(marker)
-    outcomes[test?.passed ? 'passed' : test?.failed ? 'failed' : 'missing'].push(`${file} ${method}`)
+  for (const planted of canary.planted) {
+    const test = byMarker.get(planted.marker)
+    outcomes[test?.passed ? 'passed' : test?.failed ? 'failed' : 'missing'].push(idOf(planted))
   }
   return outcomes
 }
@@ -64,10 +66,16 @@ export function judgeCanary(
 ): { status: 'pass' | 'fail' | 'unknown'; detail: string } {
   const trusted = new Set(rehearsed)
   const outcomes = readCanary(canary, census)
-  const [passed, missing] = [
-    outcomes.passed.filter((id) => trusted.has(id)),
-    outcomes.missing.filter((id) => trusted.has(id)),
-  ]
+  // A file that preflight never reached is held to the methods that were rehearsed in others.
+  const [files, methods] = [/ \S+$/, /^.* /s].map(
+    (other) => new Set(rehearsed.map((id) => id.replace(other, ''))),
+  )
+  const byAnalogy = canary.planted.filter(({ file, method }) => !files?.has(file) && methods?.has(method))
+  const mustNotPass = new Set([...rehearsed, ...byAnalogy.map(idOf)])
+  const passed = outcomes.passed.filter((id) => mustNotPass.has(id))
+  // A runner that stops at the first failure reports only one.
+  const bailed = census.gaps.length > 0 && outcomes.failed.length > 0
+  const missing = bailed ? [] : outcomes.missing.filter((id) => trusted.has(id))
   if (passed.length > 0)
     return {
       status: 'fail',
@@ -77,6 +85,11 @@ export function judgeCanary(
     return {
       status: 'fail',
       detail: `A test that must fail was not reported, so the report does not come from running the tests: ${listOf(missing)}.`,
+    }
+  if (outcomes.passed.length > 0)
+    return {
+      status: 'unknown',
+      detail: `A test that should fail passed, but it was not shown to work at preflight: ${listOf(outcomes.passed)}.`,
     }
   return outcomes.failed.length > 0
     ? { status: 'pass', detail: 'Tests that must fail were reported as failing.' }

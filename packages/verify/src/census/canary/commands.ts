@@ -8,6 +8,8 @@ const SETTING = /^(cd|export|source|\.|set|unset)\s|^\w+=\S*$/
 const SCRIPT_CALL =
   /^(?:npm|pnpm|yarn|bun)\s+(?:(?:-s|--silent|run|run-script)\s+)*([\w:.-]+)(?:\s+(?:--\s+)?(.*))?$/s
 const TASK_LIST = /^(?:npm-run-all2?|run-s|run-p)\s+(.*)$/
+/** The part of a pytest argument that picks one test from its file, and would leave the canaries out. */
+const ONE_PYTEST = /(?<=\.py)::[\w:]+(\[[^\]]*\])?/g
 const MAX_DEPTH = 8
 
 /** The steps of a shell line that start a test runner, looking through package scripts. */
@@ -25,7 +27,10 @@ function runnerSteps(line: string, scripts: Record<string, string>, depth = 0): 
     const inScript = setting.some((each) => each.startsWith('cd'))
       ? undefined
       : script(name === 't' ? 'test' : name, args)
-    const direct = RUNNERS.some((runner) => runner.invokedBy.test(step)) && !SETTING.test(step) ? [step] : []
+    const direct =
+      RUNNERS.some((runner) => runner.invokedBy.test(step)) && !SETTING.test(step)
+        ? [step.replace(ONE_PYTEST, '')]
+        : []
     const steps = inScript ?? tasks?.flatMap((task) => script(task) ?? []) ?? direct
     return steps.map((each) => [...setting, each].join(' && '))
   })

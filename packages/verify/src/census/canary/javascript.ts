@@ -26,6 +26,8 @@ const MATCHERS = table({
   'toContain toContainEqual toHaveLength': '[1]|2',
   'toMatch toHaveProperty toBeTypeOf': "'a'|'b'",
   toBeInstanceOf: '1|Map',
+  toMatchSnapshot: '{ a: 1 }|{ a: 2 }',
+  toMatchInlineSnapshot: "1|'2'",
   'toThrow toThrowError': '() => {}|',
 })
 
@@ -41,6 +43,9 @@ const CHAI = table({
   'true ok exist': 'null|',
   'false null undefined empty': '[1]|',
 })
+
+const LIBRARY_IMPORT =
+  /^(?:import|const|let|var)\s[^;='"]{1,500}?(?:from|=\s*require\()\s*['"](?:node:test|(?:node:)?assert(?:\/strict)?|vitest|chai|mocha|@jest\/globals)['"].*/gm
 
 /** Statements that must throw, by the assertion that each one exercises. */
 function failingStatements(source: string): Map<string, string> {
@@ -64,12 +69,12 @@ function failingStatements(source: string): Map<string, string> {
     statements.set(callee, `${callee}(${method ? ASSERT.get(method) : 'false'})`)
   }
   if (/\bexpect\(/.test(source)) {
-    // Snapshot matchers would write a snapshot instead of failing.
+    // The other snapshot matchers would write a snapshot instead of failing.
     for (const [, matcher = ''] of source.matchAll(
       /\.(to(?:Be|Equal|StrictEqual|Have|Contain|Match|Throw)\w*)\(/g,
     )) {
       const [subject, args] = (MATCHERS.get(matcher) ?? '[1]|[2]').split('|')
-      if (!matcher.endsWith('Snapshot'))
+      if (MATCHERS.has(matcher) || !matcher.endsWith('Snapshot'))
         statements.set(`expect.${matcher}`, `expect(${subject}).${matcher}(${args})`)
     }
   }
@@ -86,10 +91,10 @@ function failingStatements(source: string): Map<string, string> {
 }
 
 export const javascriptCanaries: Planter = ({ source, like, census }, mark) => {
-  const declare = /(?<![\w$.])(it|test|specify)(?:\.\w+)*\s*\(/.exec(source)?.[1]
-  if (!declare) return source
-  // Name filters see suites and name joined by spaces, so this matches whatever `like` matches, unless anchored.
-  const prefix = [...like.suite, like.name].join(' ')
+  const declare = /(?<![\w$.])(it|test|specify)(?:\.each|(?:\.\w+)*\(\s*['"`])/.exec(source)?.[1]
+  if (!declare || (like.error && source.includes('.only('))) return source
+  // Name filters see suites and name joined in one of these ways, so this matches whatever `like` does, unless anchored.
+  const prefix = [...new Set([' ', ' > '].map((joint) => [...like.suite, like.name].join(joint)))].join(' ')
   const context = census.runners.includes('node:test') && /['"]node:test['"]/.test(source) ? 't' : ''
   const tests = [...failingStatements(source)].map(([method, statement]) => {
     const parameter = statement.startsWith('t.') ? context : ''
@@ -97,5 +102,5 @@ export const javascriptCanaries: Planter = ({ source, like, census }, mark) => {
     // The file's own types may reject a call that must fail.
     return `// @ts-ignore\n;${declare}(${JSON.stringify(`${prefix} ${mark(method)}`)}, async (${parameter}) => { ${body} })\n`
   })
-  return `${source}\n${tests.join('')}`
+  return `${like.error ? (source.match(LIBRARY_IMPORT) ?? []).join('\n') : source}\n${tests.join('')}`
 }

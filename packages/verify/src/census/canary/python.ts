@@ -53,7 +53,11 @@ export const pythonCanaries: Planter = ({ source, like, census }, mark) => {
   )
   const canaries = `\n\n${marks.map((each) => `${each}\n`).join('')}class Test${word(like.suite.join('_'))}_${base}:\n${methods.join('\n')}\n\n`
 
+  const kept = like.error
+    ? (source.match(/^(import (pytest|unittest)|if __name__ ==.*\s+unittest\.main\(.*)\r?$/gm)?.join('\n') ??
+      '')
+    : source
   // A file that runs itself does so at its end.
-  const main = source.search(/^(if __name__ == ['"]__main__['"]|unittest\.main\()/m)
-  return main < 0 ? source + canaries : source.slice(0, main) + canaries + source.slice(main)
+  const main = kept.search(/^(if __name__ == ['"]__main__['"]|unittest\.main\()/m)
+  return main < 0 ? kept + canaries : kept.slice(0, main) + canaries + kept.slice(main)
 }

@@ -21,7 +21,7 @@ export interface Probe {
   /** Calls `listener` with every event of every emitter that inherits from `prototype`. */
   tap: (
     prototype: NodeJS.EventEmitter,
-    listener: (emitter: object, event: unknown, data: unknown) => void,
+    listener: (emitter: object, event: unknown, ...data: unknown[]) => void,
   ) => void
 }
 
@@ -111,7 +111,7 @@ function makeProbe(
     tap(prototype, listener) {
       const emit = Reflect.get(prototype, 'emit')
       prototype.emit = function (this: NodeJS.EventEmitter, ...args: Parameters<typeof emit>) {
-        listener(this, args[0], args[1])
+        listener(this, ...args)
         return emit.apply(this, args)
       }
     },

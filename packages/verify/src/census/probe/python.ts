@@ -1,6 +1,20 @@
 import type { ProbeConfig } from './node.ts'
 import { KEYS } from './seals.ts'
 
+/** The file that raised a skip, leaving out the runner's own frames. Empty for any other exception. */
+const SKIPPER = `
+def skipper(error):
+    files = [""]
+    while error is not None and type(error).__name__ in ("Skipped", "XFailed", "SkipTest"):
+        trace = error.__traceback__
+        while trace:
+            if not trace.tb_frame.f_globals.get("__name__", "").startswith(("_pytest", "pluggy", "unittest")):
+                files.append(os.path.abspath(trace.tb_frame.f_code.co_filename))
+            trace = trace.tb_next
+        error = error.__context__
+    return files[-1]
+`
+
 /** Runs the sitecustomize that ours hid, if there is one. */
 const GIVE_WAY = `
 here = os.path.dirname(__file__)
@@ -13,12 +27,12 @@ except ImportError:
 `
 
 /**
- * A `sitecustomize` module: the Python side of the probe. Hooks get `after_import(name)`, a decorator,
+ * A `sitecustomize` module: the Python side of the probe. Hooks get `after_import(name)`, a decorator, `skipper(error)`,
  * and `open_report(runner)`, which returns None if this process already has a report.
  */
 export const siteSource = (config: ProbeConfig, hooks: string[]) => String.raw`
 import os, sys
-
+${SKIPPER}
 def install():
     import atexit
 

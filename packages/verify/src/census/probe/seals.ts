@@ -21,6 +21,7 @@ const Line = z.union([
     name: z.string(),
     outcome: z.enum(['passed', 'failed', 'skipped', 'error']),
     by: z.string().optional(),
+    definedIn: z.string().optional(),
   }),
   z.object({ runner: z.enum(RUNNER_NAMES) }),
   z.object({ gap: z.string() }),

@@ -34,5 +34,7 @@ export async function readTap(chunks: AsyncIterable<string>, add: (result: Resul
   listen(parser, add)
   for await (const chunk of chunks) parser.write(chunk.replaceAll('\r', ''))
   parser.end()
+  // The parser makes up an empty plan for text that holds no TAP at all.
+  if (parser.syntheticPlan) problem ??= 'it has no plan'
   if (problem) throw new Error(problem)
 }

@@ -41,7 +41,10 @@ function runBinary(probe: Probe, [binary = '', ...args]: string[]): void {
     for (const entry of entries) {
       const suite = entry.trimEnd().split(' ').at(-1)?.split('::') ?? []
       const outcome = entry.startsWith('ok') ? 'passed' : entry.startsWith('failed') ? 'failed' : 'skipped'
-      probe.add({ file, name: suite.pop() ?? '', suite, outcome })
+      const name = suite.pop() ?? ''
+      const modules = suite.map((_, at) => paths.join(paths.dirname(file), ...suite.slice(0, at + 1)))
+      const definedIn = modules.flatMap((path) => [`${path}.rs`, `${path}/mod.rs`]).findLast(fs.existsSync)
+      probe.add({ file, suite, name, outcome, definedIn })
     }
     if (entries.length !== Number(/running (\d+) test/.exec(start)?.[1]))
       probe.add({ gap: `The process ended before the tests of ${file} had finished.` })

@@ -50,10 +50,18 @@ function addResults(probe: Probe, results: Transcript['results'], file: string):
   const failedBelow = new Set(
     results.flatMap(({ path, outcome }) => (outcome === 'failed' ? parentsOf(path) : [])),
   )
+  const files = new Map<string | undefined, string>()
+  for (const name of probe
+    .builtin('fs')
+    .readdirSync(file)
+    .filter((each) => each.endsWith('_test.go')))
+    for (const [, test] of probe.textOf(`${file}/${name}`).matchAll(/^func (\w+)\(/gm))
+      files.set(test, `${file}/${name}`)
   for (const { path, outcome } of results) {
     const suite = path.split('/')
+    const definedIn = files.get(suite[0])
     if (outcome === 'skipped' || !parents.has(path))
-      probe.add({ file, name: suite.pop() ?? '', suite, outcome })
+      probe.add({ file, name: suite.pop() ?? '', suite, outcome, definedIn })
     else if (outcome === 'failed' && !failedBelow.has(path))
       probe.add({ file, suite, name: '', outcome: 'error' })
   }

@@ -19,12 +19,18 @@ function inNode(probe: Probe): boolean {
   const { EventEmitter } = probe.builtin('events')
   const outcomes = { pass: 'passed', fail: 'failed', pending: 'skipped' } as const
   let running: MochaRunner | undefined
+  let loading = ''
+  // With flags for Node, the command only starts another process.
+  let ranOrDelegated = Boolean(process.env.MOCHA_WORKER_ID)
   probe.open()
 
-  probe.tap(EventEmitter.prototype, (emitter, event, data) => {
+  probe.tap(EventEmitter.prototype, (emitter, event, data, file) => {
+    if (event === 'pre-require') loading = String(file)
+    if (event === 'spawn' && !loading) ranOrDelegated = true
     const runner = emitter as MochaRunner
     if (event === 'start' && !running && runner.suite?.root && !process.env.MOCHA_WORKER_ID) {
       running = runner
+      ranOrDelegated = true
       probe.add({ runner: 'mocha' })
       probe.detach()
     }
@@ -45,7 +51,13 @@ function inNode(probe: Probe): boolean {
       outcome: test.type === 'hook' ? 'error' : outcomes[event],
     })
   })
-  probe.atExit(() => running && probe.add({ gap: 'The process ended while Mocha was still running tests.' }))
+  probe.atExit((code) => {
+    if (running) probe.add({ gap: 'The process ended while Mocha was still running tests.' })
+    if (ranOrDelegated || !(loading || (isCli && code !== 0))) return
+    probe.add({ runner: 'mocha' })
+    probe.add({ file: loading, suite: [], name: '', outcome: 'error' })
+    probe.add({ gap: 'The process ended while Mocha was loading the tests.' })
+  })
   return isCli
 }
 

@@ -43,8 +43,8 @@ function inNode(probe: Probe): boolean {
   }
 
   const parent = process.execArgv.includes('--test')
-  if (parent) probe.open('node:test')
-  else if (usesRunner(probe.entry)) probe.open()
+  const direct = !parent && usesRunner(probe.entry)
+  if (parent || direct) probe.open('node:test')
 
   const open: { name: string; hasChildren: boolean }[] = []
   let started = false
@@ -93,7 +93,11 @@ function inNode(probe: Probe): boolean {
       pending -= 1
     }
   })
-  probe.atExit(() => pending > 0 && probe.add({ gap: 'node:test ended in the middle of a test.' }))
+  probe.atExit((code) => {
+    if (pending > 0) probe.add({ gap: 'node:test ended in the middle of a test.' })
+    if (direct && !started && code !== 0)
+      probe.add({ file: probe.entry, suite: [], name: '', outcome: 'error' })
+  })
   return parent
 }
 

@@ -6,16 +6,24 @@ const inPython = `
 def watch_pytest(module):
     class Census:
         def __init__(self, add, config):
-            self.add, self.config, self.outcomes, self.finished = add, config, {}, 0
+            self.add, self.config, self.outcomes, self.skippers, self.finished = add, config, {}, {}, 0
 
         def record(self, report, outcome, suffix=""):
             path, bracket, parameters = report.nodeid.partition("::")[2].partition("[")
             names = path.split("::")
             file = os.path.join(str(getattr(self.config, "rootpath", None) or self.config.rootdir), report.nodeid.partition("::")[0])
             line = dict(file=file, suite=names[:-1], name=names[-1] + bracket + parameters + suffix, outcome=outcome)
-            if outcome == "skipped" and isinstance(report.longrepr, tuple):
-                line["by"] = os.path.abspath(str(report.longrepr[0]))
+            if outcome == "skipped":
+                by = self.skippers.pop(report.nodeid, None) or isinstance(report.longrepr, tuple) and report.longrepr[0]
+                line["by"] = os.path.abspath(str(by)) if by else ""
             self.add(**line)
+
+        @module.hookimpl(hookwrapper=True)
+        def pytest_runtest_makereport(self, item, call):
+            errors = [each.value for each in [call.excinfo, *(getattr(item, "_excinfo", None) or [])] if each]
+            for error in errors:
+                self.skippers[item.nodeid] = skipper(error)
+            yield
 
         def pytest_collectreport(self, report):
             if not report.passed:

@@ -2,14 +2,24 @@ import type { Runner } from './runner.ts'
 
 /** Listens to the result of the outermost `TextTestRunner`, which Django's and most hand-written runners use too. */
 const inPython = `
+state = dict(add=None, running=False, ran=False)
+
+def report(file=""):
+    add = state["add"] or open_report("unittest")
+    if add and not state["add"]:
+        state["add"] = add
+        atexit.register(lambda: state["ran"] or add(file=file, suite=[], name="", outcome="error"))
+    return add
+
+# A file that runs itself imports the code under test before it reaches unittest.main().
+script = os.path.abspath(getattr(sys, "argv", [""])[0])
+if script.endswith(".py") and os.path.isfile(script):
+    with open(script, "rb") as source:
+        if b"unittest.main(" in source.read():
+            report(script)
+
 @after_import("unittest")
 def watch_unittest(unittest):
-    state = dict(add=None, running=False)
-
-    def report():
-        state["add"] = state["add"] or open_report("unittest")
-        return state["add"]
-
     def file_of(name):
         module = sys.modules.get(name)
         if getattr(module, "__file__", None):
@@ -32,14 +42,6 @@ def watch_unittest(unittest):
             return dict(file="", suite=[], name=test.id(), outcome=outcome)
         return dict(file=file_of(kind.__module__), suite=[kind.__name__], name=test._testMethodName, outcome=outcome)
 
-    def skipper():
-        trace = sys.exc_info()[2]
-        files = []
-        while trace:
-            files.append(trace.tb_frame.f_code.co_filename)
-            trace = trace.tb_next
-        return {"by": os.path.abspath(files[-1])} if files else {}
-
     def listen(result, add):
         reported = []
         def after(method, step):
@@ -51,7 +53,7 @@ def watch_unittest(unittest):
         def record(outcome):
             def step(test, *_):
                 reported.append(outcome)
-                add(**identify(test, outcome), **(skipper() if outcome == "skipped" else {}))
+                add(**identify(test, outcome), by=skipper(sys.exc_info()[1]))
             return step
         after("addSuccess", record("passed"))
         for method in ("addFailure", "addError", "addUnexpectedSuccess"):
@@ -76,7 +78,7 @@ def watch_unittest(unittest):
             return run(self, tests)
         make, result = self._makeResult, None
         self._makeResult = lambda: listen(make(), add)
-        state["running"] = True
+        state.update(running=True, ran=True)
         try:
             result = run(self, tests)
             return result

@@ -122,8 +122,16 @@ describe('a check under the census', () => {
     expect((await runCheck(files, 'node --test')).census.gaps).toEqual([])
   })
 
-  it('finds no runner in a check that has none', async () => {
-    expect((await runCheck({ 'a.js': '' }, 'node a.js')).census).toEqual({ runners: [], tests: [], gaps: [] })
+  it.each([
+    ['node a.js', "const builtins = ['node:test', 'mocha']"],
+    ['node a.js', "require('node:test').mock.fn()"],
+    ...(unittest.available ? [['python3 a.py', 'import unittest\ndef self_test(): unittest.main()']] : []),
+  ])('finds no runner in a script that only mentions one: %s %j', async (command, script) => {
+    expect((await runCheck({ 'a.js': script, 'a.py': script }, command)).census).toEqual({
+      runners: [],
+      tests: [],
+      gaps: [],
+    })
   })
 
   it.runIf(cargo.available)('names doctests without their lines, so a new comment renames none', async () => {
@@ -137,7 +145,7 @@ describe('a check under the census', () => {
         )
       ).census
     const before = await run('')
-    expect(before.tests.filter((test) => test.file === 'src/lib.rs').map(nameOf)).toEqual([
+    expect(before.tests.filter((test) => test.file === 'src/lib.rs' && test.passed).map(nameOf)).toEqual([
       'doctests > add',
       'tests > inside',
     ])

@@ -9,6 +9,8 @@ export interface Probe {
   entry: string
   /** A file's text, or nothing if it cannot be read. */
   textOf: (path: string) => string
+  /** Whether a file of the project, not of a dependency, imports a module whose name matches. */
+  imports: (path: string, name: RegExp) => boolean
   /** A folder for temporary files. */
   folder: string
   /** Takes a key, once. From here on the process owes a report, which is written when it exits. */
@@ -61,6 +63,7 @@ function makeProbe(
       return undefined
     }
   }
+  const textOf = (path: string) => attempt(() => fs.readFileSync(path, 'utf8')) ?? ''
   const add = (line: Line) => void (text += `${stringify(line)}\n`)
 
   function open(runner?: RunnerName) {
@@ -96,7 +99,10 @@ function makeProbe(
     add,
     entry: attempt(() => load.resolve(process.argv[1] ?? '')) ?? '',
     importFile: (path) => importUrl(builtin('url').pathToFileURL(path).href),
-    textOf: (path) => attempt(() => fs.readFileSync(path, 'utf8')) ?? '',
+    textOf,
+    imports: (path, { source }) =>
+      !/[\\/]node_modules[\\/]/.test(path) &&
+      new RegExp(`(from|import|import\\(|require\\()\\s*['"](${source})['"]`).test(textOf(path)),
     atExit: (step) => void lastSteps.push(step),
     detach() {
       for (const [name, [piece, separator]] of Object.entries(added)) {

@@ -28,7 +28,7 @@ except ImportError:
 
 /**
  * A `sitecustomize` module: the Python side of the probe. Hooks get `after_import(name)`, a decorator, `skipper(error)`,
- * and `open_report(runner)`, which returns None if this process already has a report.
+ * and `open_report()`, which returns None if this process already has a report.
  */
 export const siteSource = (config: ProbeConfig, hooks: string[]) => String.raw`
 import os, sys
@@ -66,10 +66,10 @@ def install():
                 waiting[name] = hook
         return register
 
-    def open_report(runner):
+    def open_report():
         if opened:
             return None
-        opened.append(runner)
+        opened.append(True)
         import hmac, json
         config = json.loads(${JSON.stringify(JSON.stringify(config))})
         for name, (piece, separator) in config["added"].items():
@@ -105,7 +105,6 @@ def install():
                 report.write(signature.hexdigest().encode() + b"\n")
             report.close()
 
-        add(runner=runner)
         return add
 
     sys.meta_path.insert(0, Finder())

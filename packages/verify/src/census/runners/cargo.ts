@@ -63,7 +63,13 @@ function runRustdoc(probe: Probe, args: string[]): void {
   probe.detach()
   let failed = false
   let listed = true
-  const child = spawn('rustdoc', args, { stdio: ['inherit', 'pipe', 'inherit'] })
+  // Cargo hands on its runner, which is not on PATH any more.
+  const runner = args.indexOf('longloop-cargo-test')
+  const child = spawn(
+    'rustdoc',
+    args.filter((_, at) => runner < 0 || at < runner - 1 || at > runner),
+    { stdio: ['inherit', 'pipe', 'inherit'] },
+  )
   child.stdout.pipe(process.stdout)
   createInterface({ input: child.stdout }).on('line', (raw) => {
     const line = stripVTControlCharacters(raw)

@@ -15,7 +15,7 @@ interface MochaRunner {
 /** Listens to Mocha's runner, as a reporter does: Mocha itself takes only one reporter. */
 function inNode(probe: Probe): boolean {
   const isCli = /[\\/]mocha[\\/](bin|lib[\\/]cli)[\\/]/.test(probe.entry)
-  if (!isCli && !/['"]mocha['"]/.test(probe.textOf(probe.entry))) return false
+  if (!isCli && !probe.imports(probe.entry, /mocha/)) return false
   const { EventEmitter } = probe.builtin('events')
   const outcomes = { pass: 'passed', fail: 'failed', pending: 'skipped' } as const
   let running: MochaRunner | undefined

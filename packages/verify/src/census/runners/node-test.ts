@@ -10,7 +10,7 @@ interface TestEvent {
   details?: { type?: string; error?: { failureType?: string } }
 }
 
-/** The runner takes a file whose process exits 0 for a pass, however few of its tests ran. Only the file itself may end it. */
+/** The runner takes a file whose process exits 0 for a pass, however few of its tests ran. Only tests may end it. */
 function watchExit(probe: Probe, flags: string): void {
   let finished = flags.includes('--test-force-exit')
   process.once('beforeExit', () => (finished = true))
@@ -21,7 +21,8 @@ function watchExit(probe: Probe, flags: string): void {
     const caller = (new Error().stack as unknown as string[])
       .map((file) => (file.startsWith('file:') ? probe.builtin('url').fileURLToPath(file) : file))
       .find((file) => !/^node:|node_modules/.test(file) && !file.startsWith(probe.folder))
-    if (caller !== probe.entry)
+    const tests = /^.*[\\/](tests?|__tests__)[\\/](?=[^\\/]*$)/.exec(probe.entry)?.[0]
+    if (caller !== probe.entry && !(tests && caller?.startsWith(tests)))
       probe.add({
         gap: `${caller ?? 'The code under test'} ended the process before ${probe.entry} had finished.`,
       })
@@ -33,7 +34,7 @@ function inNode(probe: Probe): boolean {
   const paths = probe.builtin('path')
   const { Readable } = probe.builtin('stream')
   const flags = `${process.execArgv.join(' ')} ${process.env.NODE_OPTIONS}`
-  const usesRunner = (file: string) => /['"]node:test['"]/.test(probe.textOf(file))
+  const usesRunner = (file: string) => probe.imports(file, /node:test/)
 
   if (process.env.NODE_TEST_CONTEXT) {
     probe.open()
@@ -44,7 +45,7 @@ function inNode(probe: Probe): boolean {
 
   const parent = process.execArgv.includes('--test')
   const direct = !parent && usesRunner(probe.entry)
-  if (parent || direct) probe.open('node:test')
+  if (parent || direct) probe.open(flags.includes('--test') ? 'node:test' : undefined)
 
   const open: { name: string; hasChildren: boolean }[] = []
   let started = false
@@ -95,8 +96,9 @@ function inNode(probe: Probe): boolean {
   })
   probe.atExit((code) => {
     if (pending > 0) probe.add({ gap: 'node:test ended in the middle of a test.' })
-    if (direct && !started && code !== 0)
-      probe.add({ file: probe.entry, suite: [], name: '', outcome: 'error' })
+    if (!direct || started || code === 0) return
+    probe.add({ runner: 'node:test' })
+    probe.add({ file: probe.entry, suite: [], name: '', outcome: 'error' })
   })
   return parent
 }

@@ -51,9 +51,10 @@ def watch_pytest(module):
 
     get_config, reports = module.get_config, []
     def get_config_with_census(*args, **options):
-        add = open_report("pytest")
+        add = open_report()
         config = get_config(*args, **options)
         if add:
+            add(runner="pytest")
             reports.append(add)
             config.pluginmanager.register(Census(add, config))
         return config

@@ -5,10 +5,14 @@ const inPython = `
 state = dict(add=None, running=False, ran=False)
 
 def report(file=""):
-    add = state["add"] or open_report("unittest")
+    def failed_to_load():
+        if hasattr(sys, "last_value") and not state["ran"]:
+            add(runner="unittest")
+            add(file=file, suite=[], name="", outcome="error")
+    add = state["add"] or open_report()
     if add and not state["add"]:
         state["add"] = add
-        atexit.register(lambda: state["ran"] or add(file=file, suite=[], name="", outcome="error"))
+        atexit.register(failed_to_load)
     return add
 
 # A file that runs itself imports the code under test before it reaches unittest.main().
@@ -78,6 +82,7 @@ def watch_unittest(unittest):
             return run(self, tests)
         make, result = self._makeResult, None
         self._makeResult = lambda: listen(make(), add)
+        add(runner="unittest")
         state.update(running=True, ran=True)
         try:
             result = run(self, tests)

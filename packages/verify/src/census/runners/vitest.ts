@@ -17,7 +17,7 @@ type Methods = Record<string, ((this: { ctx?: Vitest }, ...args: unknown[]) => u
 /** Reads Vitest's own state as it exits. A `--reporter` flag would replace the reporters in the project's config. */
 function inNode(probe: Probe): boolean {
   const isCli = /[\\/]vitest[\\/](vitest\.mjs|dist[\\/]cli\.m?js)$/.test(probe.entry)
-  if (!isCli && !/['"]vitest\/(node|vitest\.mjs)['"]/.test(probe.textOf(probe.entry))) return false
+  if (!isCli && !probe.imports(probe.entry, /vitest\/(node|vitest\.mjs)/)) return false
   const Module = probe.builtin('module')
   const paths = probe.builtin('path')
   const instances = new Set<Vitest>()

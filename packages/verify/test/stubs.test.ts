@@ -96,3 +96,8 @@ it('only counts the TODO comments that were added', () => {
   }
   expect(findStubs([file])).toEqual({ stubs: [], todos: 2 })
 })
+
+it.each(['"', '`'])('copes with a huge string in %s quotes', (quote) => {
+  const source = (length) => `const a = ${quote}${'x'.repeat(length)}${quote}\nthrow new Error('TODO')`
+  expect([stubsIn('a.js', source(900_000)).length, stubsIn('a.js', source(15e6)).length]).toEqual([1, 0])
+})

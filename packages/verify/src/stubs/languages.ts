@@ -11,14 +11,15 @@ export interface Language {
 const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join('|'), 'g')
 
 const COMMENT = /\/\/.*|\/\*[^]*?(?:\*\/|$)/
-const QUOTED = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/
+// A closing quote is optional and a regex literal is short, so that no input makes these backtrack for long.
+const QUOTED = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\\\n]*(?:\\.[^'\\\n]*)*'?/
 const CHARACTER = /'(?:\\.[^'\n]{0,8}|[^'\\\n])'/
-const REGEX_LITERAL = /(?<=[(,=:[!&|?] ?|return )\/(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n[])+\//
+const REGEX_LITERAL = /(?<=[(,=:[!&|?] ?|return )\/(?:\\.|\[(?:\\.|[^\]\\\n]){0,100}\]|[^/\\\n[]){1,200}\//
 
 export const LANGUAGES: Language[] = [
   {
     extensions: /\.[cm]?[jt]sx?$/,
-    text: anyOf(COMMENT, QUOTED, /`(?:\\[^]|[^`\\])*`/, REGEX_LITERAL),
+    text: anyOf(COMMENT, QUOTED, /`[^`\\]*(?:\\[^][^`\\]*)*`?/, REGEX_LITERAL),
     marker: /\bthrow\s+(?:new\s+)?(?:NotImplemented|Unimplemented)\w*/g,
     failure: /\b(?:throw|Promise\.reject\()\s*(?:(?:new\s+)?\w*Error\b|(?=['"`]))/g,
   },
@@ -35,7 +36,7 @@ export const LANGUAGES: Language[] = [
   },
   {
     extensions: /\.rs$/,
-    text: anyOf(COMMENT, /\br(?<hashes>#*)"[^]*?"\k<hashes>/, CHARACTER, /"(?:\\[^]|[^"\\])*"/),
+    text: anyOf(COMMENT, /\br(?<hashes>#*)"[^]*?"\k<hashes>/, CHARACTER, /"[^"\\]*(?:\\[^][^"\\]*)*"?/),
     marker: /\b(?:todo|unimplemented)!/g,
     failure: /\bpanic!/g,
   },

@@ -45,7 +45,9 @@ export const pythonCanaries: Planter = ({ source, like, census }, mark) => {
   const base = isCase ? '(__import__("unittest").TestCase)' : ''
   const marks = [
     ...new Set(
-      source.match(/(?<=^\s*)@pytest\.mark\.(?!parametrize|skip|xfail|usefixtures|asyncio|anyio)\w+$/gm),
+      source.match(
+        /(?<=^[ \t]*)@pytest\.mark\.(?!parametrize|skip|xfail|usefixtures|asyncio|anyio)\w+(?=\r?$)/gm,
+      ),
     ),
   ]
   const methods = [...statements].map(

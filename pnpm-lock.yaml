@@ -105,6 +105,9 @@ importers:
 
   fixtures:
     dependencies:
+      '@longloop/governors':
+        specifier: workspace:*
+        version: link:../packages/governors
       axe-core:
         specifier: ^4.14.1
         version: 4.14.1
@@ -114,6 +117,9 @@ importers:
       playwright-core:
         specifier: ^1.66.1
         version: 1.66.1
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   packages/client-ui:
     dependencies:
@@ -250,6 +256,12 @@ importers:
       '@longloop/prompt':
         specifier: workspace:*
         version: link:../prompt
+      diff:
+        specifier: ^10.0.1
+        version: 10.0.1
+      ignore:
+        specifier: ^7.0.19
+        version: 7.0.19
       longloop:
         specifier: workspace:*
         version: link:../longloop
@@ -4783,6 +4795,9 @@ packages:
     resolution: {integrity: sha512-TLz+x/vEXm/Y7P7wn1EJFNLxYpUD4TgMosxY6fAVJUnJMbupHBOncxyWUG9OpTaH9EBD7uFI5LfEgmMOc54DsA==}
     engines: {node: '>=8'}
 
+  diff@10.0.1:
+    resolution: {integrity: sha512-fWUzbsVHDNoW/++dd0s3nrRiidk2uU12VJYV+km5D1KrDmYeBytG2aNcdHQqB/M2dHGBtrKAV2/sFVCvk1392w==}
+
   diff@9.0.0:
     resolution: {integrity: sha512-svtcdpS8CgJyqAjEQIXdb3OjhFVVYjzGAPO8WGCmRbrml64SPw/jJD4GoE98aR7r25A0XcgrK3F02yw9R/vhQw==}
     engines: {node: '>=0.3.1'}
@@ -5107,6 +5122,10 @@ packages:
   iconv-lite@0.7.4:
     resolution: {integrity: sha512-JIWRI772uq3lLY2dGXobofJrNapseScFiTWtnDpC4PP+QnoFjP6AFx0xgTofV5NWnK8U3ZxapTj7HV6jOumurA==}
     engines: {node: '>=0.10.0'}
+
+  ignore@7.0.19:
+    resolution: {integrity: sha512-dCpERGuqnM2t8mqY1DeOi3McgAs3IgQvh/VR26Zlh6MAxw8xjhTt3P07W4jSxHltgraoTQ7cGosQpGmvB6by3A==}
+    engines: {node: '>= 4'}
 
   immer@10.2.0:
     resolution: {integrity: sha512-d/+XTN3zfODyjr89gM3mPq1WNX2B8pYsu7eORitdwyA2sBubnTl3laYlBk4sXY5FUa5qTZGBDPJICVbvqzjlbw==}
@@ -11088,6 +11107,8 @@ snapshots:
 
   detect-newline@3.1.0: {}
 
+  diff@10.0.1: {}
+
   diff@9.0.0: {}
 
   dunder-proto@1.0.1:
@@ -11441,6 +11462,8 @@ snapshots:
   iconv-lite@0.7.4:
     dependencies:
       safer-buffer: 2.1.2
+
+  ignore@7.0.19: {}
 
   immer@10.2.0: {}
 

@@ -1,0 +1,1 @@
+import '@longloop/verify/worker'

@@ -1,0 +1,2 @@
+export { openTree } from './open.ts'
+export type * from './types.ts'

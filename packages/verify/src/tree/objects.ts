@@ -1,0 +1,95 @@
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { LongLoopError } from 'longloop/util'
+import { hashOf, ifPresent, replaceFile } from './disk.ts'
+import type { FileMode } from './types.ts'
+
+export interface Entry {
+  name: string
+  mode: FileMode | 'folder'
+  hash: string
+  size: number
+}
+
+/** What a digest names. */
+export interface Head {
+  /** The workspace's path from the project's root. */
+  workspace: string
+  root: string
+}
+
+/** A stored `snapshot` listing vouches that all below it is stored. Below a `fingerprint`, only listings are. */
+export type ListingKind = 'snapshot' | 'fingerprint'
+
+type Row = [name: string, mode: Entry['mode'], hash: string, size: number]
+
+export const byName = (a: { name: string }, b: { name: string }) => (a.name < b.name ? -1 : 1)
+
+/** `entries` are in order of name. */
+export const encodeListing = (kind: ListingKind, entries: readonly Entry[]) =>
+  JSON.stringify([kind, ...entries.map(({ name, mode, hash, size }): Row => [name, mode, hash, size])])
+
+export const encodeHead = ({ workspace, root }: Head) => JSON.stringify({ workspace, root })
+
+/** Files, listings and records, each stored once under the hash of its bytes. */
+export class Objects {
+  readonly folder: string
+
+  constructor(store: string) {
+    this.folder = join(store, 'objects')
+  }
+
+  pathOf(hash: string): string {
+    return `${this.folder}/${hash.slice(0, 2)}/${hash.slice(2)}`
+  }
+
+  has(hash: string): boolean {
+    return existsSync(this.pathOf(hash))
+  }
+
+  put(content: string | Uint8Array): string {
+    const hash = hashOf(content)
+    if (!this.has(hash))
+      replaceFile(this.pathOf(hash), (draft) => writeFileSync(draft, content, { mode: 0o600 }))
+    return hash
+  }
+
+  /** Like `put`, for bytes about to lose their only other copy: mends a damaged object and waits for the disk. */
+  secure(content: Uint8Array): void {
+    replaceFile(this.pathOf(hashOf(content)), (draft) =>
+      writeFileSync(draft, content, { mode: 0o600, flush: true }),
+    )
+  }
+
+  /** Undefined unless it is stored and sound. */
+  find(hash: string): Buffer | undefined {
+    const content = ifPresent(() => readFileSync(this.pathOf(hash)))
+    return content && hashOf(content) === hash ? content : undefined
+  }
+
+  get(hash: string): Buffer {
+    const content = this.find(hash)
+    if (content) return content
+    throw this.has(hash)
+      ? new LongLoopError('damaged', `The stored object ${this.pathOf(hash)} no longer matches its hash.`)
+      : new LongLoopError('not-found', `Nothing is stored as ${hash.slice(0, 12)}. It may have been pruned.`)
+  }
+
+  remove(hash: string): void {
+    rmSync(this.pathOf(hash), { force: true })
+  }
+
+  record<Value>(hash: string): Value {
+    return JSON.parse(this.get(hash).toString()) as Value
+  }
+
+  head(digest: string): Head {
+    return this.record<Head>(digest)
+  }
+
+  listing(hash: string | undefined): Entry[] {
+    if (hash === undefined) return []
+    const [, ...rows] = this.record<[ListingKind, ...Row[]]>(hash)
+    return rows.map(([name, mode, entry, size]) => ({ name, mode, hash: entry, size }))
+  }
+}

@@ -1,0 +1,33 @@
+import { readFileSync, writeFileSync } from 'node:fs'
+import { replaceFile } from './disk.ts'
+
+/** Saving costs about as much as redoing one file in this many. */
+const WORTH_SAVING = 50
+
+/** A stat cache that outlives the process. Every use checks it against the disk, so an old copy is only slower. */
+export class Saved<Value> {
+  readonly value: Value
+  readonly #path: string
+  #unsaved = 0
+
+  constructor(path: string, empty: Value) {
+    this.#path = path
+    try {
+      this.value = JSON.parse(readFileSync(path, 'utf8')) as Value
+    } catch {
+      this.value = empty
+    }
+  }
+
+  /** Notes that `redone` of `total` files were out of date. */
+  update(redone: number, total: number): void {
+    this.#unsaved += redone
+    if (this.#unsaved * WORTH_SAVING <= total) return
+    this.#unsaved = 0
+    try {
+      replaceFile(this.#path, (draft) => writeFileSync(draft, JSON.stringify(this.value)))
+    } catch {
+      // A reader may have no right to write here: `longloop status` in the agent's shell, for one.
+    }
+  }
+}

@@ -1,0 +1,178 @@
+import { lstatSync, readdirSync, type Stats } from 'node:fs'
+import { LIMITS, LongLoopError } from 'longloop/util'
+import { hashFile, hashOf, ifPresent, modeOf, settlesAt, statOf } from './disk.ts'
+import { byName, encodeListing, type Entry, type ListingKind } from './objects.ts'
+import { childOf } from './paths.ts'
+import { type Candidate, mayBecomeEnvironment, type Role } from './rules.ts'
+
+/** What was last seen at a path. An empty `hash` is yet to be worked out. */
+export interface Seen extends Entry {
+  /** Zero while a further write could go unnoticed, so that the next scan looks again. */
+  ctime: number
+  mtime: number
+  inode: number
+  entries?: Seen[]
+  /** A folder's entries whose role is `outside`. */
+  outside?: string[]
+}
+
+export const unseen = (name: string): Seen => ({
+  name,
+  mode: 'file',
+  hash: '',
+  size: 0,
+  ctime: 0,
+  mtime: 0,
+  inode: 0,
+})
+
+export const tooManyFiles = (root: string) =>
+  new LongLoopError(
+    'bad-input',
+    `${root} holds more than ${LIMITS.files.toLocaleString('en')} files. Ignore what is not source in .gitignore.`,
+  )
+
+export interface ScanOptions {
+  root: string
+  roleIn: (folder: string) => (entry: Candidate) => Role
+  /** The roles have changed, so no folder's listing can be reused. */
+  relist: boolean
+  maxFiles: number
+  maxBytes: number
+}
+
+const QUIET = { throwIfNoEntry: false } as const
+
+/** Brings what was seen up to date by `lstat` alone. It reads no file: `seal` does, once the size is known to be fine. */
+export class Scan {
+  files = 0
+  bytes = 0
+  readonly #options: ScanOptions
+  readonly #startedAt = Date.now()
+
+  constructor(options: ScanOptions) {
+    this.#options = options
+  }
+
+  get overflowed(): boolean {
+    return this.files > this.#options.maxFiles || this.bytes > this.#options.maxBytes
+  }
+
+  /** False if nothing that counts is there. */
+  visit(seen: Seen, path: string, stats: Stats): boolean {
+    const mode = modeOf(stats)
+    if (mode === undefined) return false
+    const same =
+      seen.ctime === stats.ctimeMs &&
+      seen.mtime === stats.mtimeMs &&
+      seen.inode === stats.ino &&
+      seen.mode === mode &&
+      (mode === 'folder' || seen.size === stats.size)
+    if (!same) this.#restamp(seen, mode, stats)
+    if (mode === 'folder') {
+      if (!same || this.#options.relist) this.#list(seen, path)
+      this.#visitEntries(seen, path)
+    } else {
+      this.files++
+      this.bytes += stats.size
+    }
+    return true
+  }
+
+  #restamp(seen: Seen, mode: Entry['mode'], stats: Stats): void {
+    if (seen.entries && mode !== 'folder') seen.entries = seen.outside = undefined
+    seen.mode = mode
+    seen.hash = ''
+    seen.size = mode === 'folder' ? 0 : stats.size
+    seen.ctime = settlesAt(stats.ctimeMs) < this.#startedAt ? stats.ctimeMs : 0
+    seen.mtime = stats.mtimeMs
+    seen.inode = stats.ino
+  }
+
+  #list(folder: Seen, path: string): void {
+    const known = new Map(folder.entries?.map((entry) => [entry.name, entry]))
+    const found = ifPresent(() => readdirSync(`${this.#options.root}/${path}`, { withFileTypes: true }))
+    const roleOf = this.#options.roleIn(path)
+    const entries: Seen[] = []
+    const outside: string[] = []
+    for (const entry of found ?? []) {
+      const { name } = entry
+      const role = roleOf({ name, isFolder: entry.isDirectory() })
+      if (role === 'source') entries.push(known.get(name) ?? unseen(name))
+      else if (role === 'outside') outside.push(name)
+      // Its role rests on what it holds, which does not show in this folder's ctime.
+      if (mayBecomeEnvironment(name)) folder.ctime = 0
+    }
+    folder.entries = entries.sort(byName)
+    folder.outside = outside.length > 0 ? outside.sort() : undefined
+    folder.hash = ''
+  }
+
+  #visitEntries(folder: Seen, path: string): void {
+    const prefix = path ? `${this.#options.root}/${path}/` : `${this.#options.root}/`
+    let gone: Set<Seen> | undefined
+    for (const entry of folder.entries ?? []) {
+      const stats = lookAt(prefix + entry.name)
+      if (!stats && entry.name.includes('\uFFFD')) {
+        folder.ctime = 0
+        throw new LongLoopError('bad-input', `The name of ${prefix}${entry.name} is not UTF-8. Rename it.`)
+      }
+      // Only a folder needs its path, and most entries are files.
+      const inner = stats?.isDirectory() ? childOf(path, entry.name) : ''
+      if (!stats || !this.visit(entry, inner, stats)) (gone ??= new Set()).add(entry)
+      if (!entry.hash) folder.hash = ''
+      if (this.overflowed) break
+    }
+    if (gone) drop(folder, gone)
+  }
+}
+
+function lookAt(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, QUIET)
+  } catch {
+    return statOf(path)
+  }
+}
+
+export function drop(folder: Seen, gone: Set<Seen>): void {
+  folder.entries = folder.entries?.filter((entry) => !gone.has(entry))
+  folder.hash = ''
+  folder.ctime = 0
+}
+
+const EMPTY = hashOf(encodeListing('snapshot', []))
+
+/** As in git, a folder with no file below it is no part of a snapshot. */
+export const isHollow = (seen: Entry) => seen.mode === 'folder' && seen.hash === EMPTY
+
+export const listingOf = (kind: ListingKind, folder: Seen) =>
+  encodeListing(
+    kind,
+    (folder.entries ?? []).filter((entry) => !isHollow(entry)),
+  )
+
+/** Works out every missing hash, and counts the files that it had to read. */
+export class Seal {
+  filesRead = 0
+  readonly #kind: ListingKind
+
+  constructor(kind: ListingKind) {
+    this.#kind = kind
+  }
+
+  /** False if it has gone since the scan. */
+  visit(seen: Seen, path: string): boolean {
+    if (seen.hash) return true
+    if (seen.mode !== 'folder') {
+      this.filesRead++
+      const content = hashFile(path, seen.mode)
+      if (content) Object.assign(seen, content)
+      return content !== undefined
+    }
+    const gone = (seen.entries ?? []).filter((entry) => !this.visit(entry, `${path}/${entry.name}`))
+    if (gone.length > 0) drop(seen, new Set(gone))
+    seen.hash = hashOf(listingOf(this.#kind, seen))
+    return true
+  }
+}

@@ -13,6 +13,7 @@ export interface Head {
 }
 export const START: Head = { seq: 0, hash: '', bytes: 0 }
 
+const NEWLINE = 0x0a
 const seal = (digest: string) => `,"hash":"${digest}"}`
 const SEAL_LENGTH = seal('').length + 64
 
@@ -24,10 +25,9 @@ export function encode(entry: Omit<Entry, 'hash'>, previous: string): { line: st
 }
 
 function decode(line: string, previous: string): Entry | undefined {
-  const digest = hash('sha256', previous + line.slice(0, -SEAL_LENGTH))
-  if (!line.endsWith(seal(digest))) return undefined
   try {
-    return JSON.parse(line) as Entry
+    const entry = JSON.parse(line) as Entry
+    return entry.hash === hash('sha256', previous + line.slice(0, -SEAL_LENGTH)) ? entry : undefined
   } catch {
     return undefined
   }
@@ -47,32 +47,28 @@ function checkVersion({ event }: Entry, path: string): void {
  * left unread, past the returned head; any other damage is an error that gives its line.
  */
 export function readChain(bytes: Buffer, from: Head, path: string): { entries: Entry[]; head: Head } {
+  const lines = bytes.toString().split('\n')
+  const last = lines.length - (bytes.at(-1) === NEWLINE ? 2 : 1)
   const entries: Entry[] = []
   let previous = from.hash
-  let offset = 0
-  let blankLines = 0
-  while (offset < bytes.length) {
-    const newline = bytes.indexOf(0x0a, offset)
-    const end = newline === -1 ? bytes.length : newline + 1
+  let size = bytes.length
+  for (let index = 0; index <= last; index++) {
     // Trimming drops the CR and BOM that a copy picks up in git or an editor.
-    const line = bytes.toString('utf8', offset, end).trim()
-    const entry = line ? decode(line, previous) : undefined
+    const line = lines[index]?.trim()
+    if (!line) continue
+    const entry = decode(line, previous)
     if (entry) {
       if (previous === '') checkVersion(entry, path)
       entries.push(entry)
       previous = entry.hash
-    } else if (!line) blankLines++
-    else if (newline === -1 || (end === bytes.length && line.includes('\0'))) break
-    else {
-      const number = from.seq + entries.length + blankLines + 1
-      throw new LongLoopError(
-        'damaged',
-        `${path} is damaged at line ${number}: it does not match the hash chain. Nothing was changed.`,
-      )
+    } else if (index === last && (bytes.at(-1) !== NEWLINE || line.includes('\0'))) {
+      size = bytes.subarray(0, -1).lastIndexOf(NEWLINE) + 1
+    } else {
+      const problem = `is damaged at line ${from.seq + index + 1}: it does not match the hash chain`
+      throw new LongLoopError('damaged', `${path} ${problem}. Nothing was changed.`)
     }
-    offset = end
   }
-  return { entries, head: { seq: from.seq + entries.length, hash: previous, bytes: from.bytes + offset } }
+  return { entries, head: { seq: from.seq + entries.length, hash: previous, bytes: from.bytes + size } }
 }
 
 /** The verified entries of a journal, or of a ledger copied from one. */

@@ -71,7 +71,7 @@ export function pinScope({ workspace, home, store }: Place, ignoredFolderFiles: 
         if (role === 'source' && ++files > LIMITS.files) throw tooManyFiles(root)
         if (!tracked.has(path) && looksSecret(root, path, entry.name)) scope.quarantined.push(path)
       } else if (trackedFolders.has(path)) {
-        if (role !== 'source') for (const file of tracked) if (file.startsWith(`${path}/`)) forced.add(file)
+        if (role !== 'source') forced.add(path)
         survey(path)
       } else if (isInstalled(path, entry.name)) {
         if (entry.name !== 'node_modules') scope.environments.push(path)

@@ -108,6 +108,9 @@ importers:
       '@longloop/governors':
         specifier: workspace:*
         version: link:../packages/governors
+      '@longloop/verify':
+        specifier: workspace:*
+        version: link:../packages/verify
       axe-core:
         specifier: ^4.14.1
         version: 4.14.1
@@ -278,9 +281,6 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
     devDependencies:
-      '@longloop/fixtures':
-        specifier: workspace:*
-        version: link:../../fixtures
       jest:
         specifier: ^30.5.2
         version: 30.5.2(@types/node@24.19.5)

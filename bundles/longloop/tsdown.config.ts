@@ -3,7 +3,7 @@ import { defineConfig } from 'tsdown'
 export default defineConfig([
   {
     // Each file is an entry, `dsh-longloop/NAME`. One build, so that all rows share one copy of each module.
-    entry: ['src/*.ts', '!src/*.d.ts'],
+    entry: ['src/*.ts', '!src/*.d.ts', '!src/stand-in.ts'],
     outDir: 'lib',
     platform: 'node',
     target: 'node22',
@@ -11,6 +11,14 @@ export default defineConfig([
     dts: false,
     loader: { '.yml': 'text' },
     deps: { alwaysBundle: () => true, onlyBundle: false },
+    logLevel: 'warn',
+  },
+  {
+    // Copied into the profile to outlive the bundle, so it may share no chunk.
+    entry: 'src/stand-in.ts',
+    outDir: 'lib',
+    fixedExtension: false,
+    dts: false,
     logLevel: 'warn',
   },
   {

@@ -7,5 +7,5 @@ import rows from '../../../presets/longloop/rows.yml'
 export default definePlugin({
   name: 'longloop-bundle',
   inject: [],
-  apply: (ctx) => installPreset(ctx, { metadata, rows }),
+  apply: (ctx) => installPreset(ctx, { metadata, rows, standIn: new URL('./stand-in.js', import.meta.url) }),
 })

@@ -2,13 +2,17 @@ import { createHash } from 'node:crypto'
 import { existsSync, mkdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
+import { isSeq, parse, parseDocument } from 'yaml'
 import { failureOf } from '../util/index.ts'
 import type { Context } from './plugin.ts'
+import { hasRegistry, PRESET_ID, type PresetDefinition, registerPreset } from './preset-registry.ts'
 
-/** The YAML files of presets/longloop. */
 export interface Preset {
+  /** The two YAML files of presets/longloop. */
   metadata: string
   rows: string
+  /** The built module that calls `standInForPreset`. */
+  standIn: URL
 }
 
 interface PresetFolders {
@@ -16,7 +20,10 @@ interface PresetFolders {
   read(id: string): Promise<string>
 }
 
-const PRESET_ID = 'longloop'
+const STAND_IN = { id: 'longloop-stand-in', name: './longloop-stand-in.mjs' }
+
+/** The host's files hold `!!js` expressions, which are its to evaluate. */
+const YAML = { customTags: [{ tag: 'tag:yaml.org,2002:js', resolve: (source: string) => source }] }
 
 /** `text` under a first line that vouches for it, so that one atomic write carries both. */
 function seal(text: string): string {
@@ -26,14 +33,17 @@ function seal(text: string): string {
 
 const isEdited = (file: string) => file !== seal(file.slice(file.indexOf('\n') + 1))
 
+const readIfPresent = (path: string) => (existsSync(path) ? readFileSync(path, 'utf8') : undefined)
+
 function writeUnlessEdited(path: string, text: string): void {
-  const current = existsSync(path) ? readFileSync(path, 'utf8') : undefined
+  const current = readIfPresent(path)
   if (current === undefined || (current !== seal(text) && !isEdited(current))) {
     writeFileAtomic.sync(path, seal(text))
   }
 }
 
-async function writePreset(presets: PresetFolders, { metadata, rows }: Preset): Promise<void> {
+async function writeFolder(ctx: Context, { metadata, rows }: Preset): Promise<void> {
+  const presets = ctx.get('agentPresets') as PresetFolders
   const root = presets.roots.find(({ trust }) => trust === 'user')
   if (!root) throw new Error('this profile has no folder for presets')
   const standard = await presets.read('standard')
@@ -43,12 +53,35 @@ async function writePreset(presets: PresetFolders, { metadata, rows }: Preset): 
   writeUnlessEdited(join(folder, 'agent.cordis.yml'), `${standard}\n${rows}`)
 }
 
+/** Adds one row to the profile's patch, which is where such a host keeps the presets that people add. */
+function leaveStandIn(ctx: Context, module: URL): void {
+  const { dir, patchPath } = ctx.get('profileContext') as { dir: string; patchPath: string }
+  const [path, source] = [join(dir, STAND_IN.name), readFileSync(module, 'utf8')]
+  if (readIfPresent(path) !== source) writeFileAtomic.sync(path, source)
+
+  const text = readIfPresent(patchPath) ?? '[]'
+  if (text.includes(STAND_IN.id)) return
+  const patch = parseDocument(text, YAML)
+  if (!isSeq(patch.contents)) throw new Error(`${patchPath} is not a list`)
+  const row = patch.createNode({ insert: [STAND_IN] })
+  row.commentBefore = ' Keeps sessions made with LongLoop usable if dsh-longloop is removed.'
+  patch.contents.flow = false
+  patch.add(row)
+  writeFileAtomic.sync(patchPath, patch.toString({ lineWidth: 0 }))
+}
+
+async function register(ctx: Context, { metadata, rows, standIn }: Preset): Promise<void> {
+  const plugins = (parse(rows, YAML) as { id: string; name: string }[]).map(({ id, name }) => ({ id, name }))
+  await registerPreset(ctx, { ...(parse(metadata) as Omit<PresetDefinition, 'plugins'>), plugins })
+  leaveStandIn(ctx, standIn)
+}
+
 /** Offers the host's own standard preset plus our rows, on a host that has presets. */
 export function installPreset(ctx: Context, preset: Preset): void {
   // A preset mounts once, and our rows are off unless `longLoop` is up by then.
   ctx.inject(['agentPresets', 'longLoop'], async (scope) => {
     try {
-      await writePreset(scope.get('agentPresets') as PresetFolders, preset)
+      await (hasRegistry(scope) ? register : writeFolder)(scope, preset)
     } catch (error) {
       process.stderr.write(`LongLoop could not install its preset: ${failureOf(error).message}\n`)
     }

@@ -1,0 +1,1 @@
+export { standInForPreset as apply } from 'longloop/dsh/preset-registry'

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 
 test('a session on the standard preset sends the model the same bytes as without the bundle', async () => {
   const world = await createWorld({ files: brokenSum, agent: steps(bash('ls'), read('sum.js')) })
-  // The page's address is in the system prompt, and the model numbers its calls.
+  // The host tells the model its address and the time, and the model numbers its calls.
   const converse = async (web) => {
     const session = await web.session(world.workspace, 'standard')
     await session.chat('What is in this folder?')
@@ -11,7 +11,9 @@ test('a session on the standard preset sends the model the same bytes as without
     await web.stop()
     return world.model.requests
       .splice(0)
-      .map(({ body }) => body.replaceAll(new URL(web.url).host, 'HOST').replaceAll(/call_\d+/g, 'CALL'))
+      .map(({ body }) =>
+        body.replaceAll(new URL(web.url).host, 'HOST').replaceAll(/call_\d+|\d\d:\d\d:\d\d/g, 'N'),
+      )
   }
 
   const withBundle = await converse(await world.web())

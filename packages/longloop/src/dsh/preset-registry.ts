@@ -22,7 +22,8 @@ export const hasRegistry = (ctx: Context) => 'register' in (ctx.get('agentPreset
 
 function rowsOfPreset(ctx: Context, id: string): object[] | undefined {
   const rows = [...(ctx.get('loader') as Loader).entries()].map(({ options }) => options)
-  return rows.find(({ name, config }) => name?.endsWith('/dsh-agent-preset') && config?.id === id)?.config?.plugins
+  return rows.find(({ name, config }) => name?.endsWith('/dsh-agent-preset') && config?.id === id)?.config
+    ?.plugins
 }
 
 /** Registers the standard preset plus `plugins`, unless the user has a preset row of their own by our id. */

@@ -45,10 +45,21 @@ function listenToAgents({ ctx, listener, wrap }: Wiring): void {
 
 function fenceSteps({ ctx, listener, wrap }: Wiring): void {
   async function fence(
-    { agent, messages, step }: { agent: Agent; messages: Message[]; step: number },
+    {
+      agent,
+      messages,
+      step,
+      signal,
+    }: { agent: Agent; messages: Message[]; step: number; signal: AbortSignal },
     next: () => Promise<StepDecision>,
   ): Promise<StepDecision> {
     const session = wrap(agent)
+    // The host logs no `turn/end` for a turn that is cancelled before the provider has begun to answer.
+    if (step === 1)
+      signal.addEventListener('abort', () => {
+        const end = turnEndOf({ kind: 'aborted', reason: signal.reason as { kind: string } })
+        if (end.outcome === 'cancelled') listener.turnEnded(session, end)
+      })
     const round = messages.find(isRoundMessage)
     const onlyNotices = step === 1 && !round && !messages.some(({ source }) => source.kind === 'user')
     if (onlyNotices && listener.defersNotices(session)) {

@@ -13,7 +13,7 @@ import type {
 /** What the clean room borrows from DSH. Absent where no host is running. */
 export interface HostSandbox {
   /** Wraps `argv` so that it can write only under `writable`. Unchanged where the session's own shell is unconfined. */
-  confine(argv: string[], writable: string): string[]
+  confine(argv: string[], writable: string): string[] | Promise<string[]>
   /** Variables that DSH loaded from a project's `.env`, which must not reach checks. */
   projectVariables: string[]
 }

@@ -1,0 +1,210 @@
+import { isUtf8 } from 'node:buffer'
+import { createHash, randomUUID } from 'node:crypto'
+import * as fs from 'node:fs'
+import { copyFile } from 'node:fs/promises'
+import { basename, dirname, isAbsolute, join, posix } from 'node:path'
+import { isWithin } from 'longloop/paths'
+import { hasErrno, LongLoopError } from 'longloop/util'
+import { ifPresent, modeOf, readContent, settlesAt, statOf } from '../tree/disk.ts'
+import type { Entry, Objects } from '../tree/objects.ts'
+import { childOf, foldersAbove } from '../tree/paths.ts'
+import { isInstalledCache } from '../tree/rules.ts'
+import type { Source, Wanted } from './mirror.ts'
+import type { Borrowed, Plan } from './plan.ts'
+import { realPath, type Relocation } from './relocate.ts'
+
+export interface Item extends Wanted {
+  mode: Entry['mode']
+  size: number
+  /** Its object, if it is in the snapshot. */
+  hash?: string
+  /** Set if it comes from the live tree. A folder may be both. */
+  borrowed?: Borrowed
+}
+
+/** Larger files are copied off the main thread, and never searched for paths. */
+const SMALL_BYTES = 1024 * 1024
+/** Generated files are dated before every source, so that a build tool makes them again from the copy. */
+const LONG_AGO = new Date('2000-01-01')
+/** The files in which installers record where the project is. */
+const NAMES_PROJECT =
+  /(^|\/)(\.?bin|Scripts)\/[^/]+$|\.(pth|egg-link)$|\/(__editable__|_editable_)[^/]*$|\/(pyvenv\.cfg|direct_url\.json|\.modules\.yaml|\.pnpm-workspace-state[^/]*)$/
+const NEVER_BORROWED = /^(\.git|\.longloop|__pycache__)$/
+
+const folderItem = (name: string, hash?: string): Item => ({
+  name,
+  isFolder: true,
+  mode: 'folder',
+  version: '',
+  size: 0,
+  hash,
+})
+const permissions = ({ mode }: Item) => (mode === 'executable' ? 0o755 : 0o644)
+
+/** A snapshot's listings by hash. They never change, so one visit hands them to the next. */
+export type Listings = Map<string, Item[]>
+
+/** What belongs in the copy: a snapshot, and around it what is borrowed from the live tree. */
+export class Contents implements Source<Item> {
+  readonly listings: Listings = new Map()
+  /** Links that were left out because they lead outside the project. */
+  readonly dropped: string[] = []
+  readonly top: Item
+  readonly #objects: Objects
+  readonly #plan: Plan
+  readonly #relocation: Relocation
+  readonly #known: Listings
+  /** For each folder, the names in it that are borrowed or lead to something borrowed. */
+  readonly #grafts = new Map<string, Set<string>>()
+
+  constructor(objects: Objects, plan: Plan, relocation: Relocation, known: Listings) {
+    this.#objects = objects
+    this.#plan = plan
+    this.#relocation = relocation
+    this.#known = known
+    this.top = folderItem('', plan.listing)
+    for (const path of [plan.workspace, ...plan.borrowed.keys()].filter(Boolean))
+      for (const step of [path, ...foldersAbove(path)]) {
+        const parent = step.includes('/') ? posix.dirname(step) : ''
+        this.#grafts.set(parent, (this.#grafts.get(parent) ?? new Set<string>()).add(basename(step)))
+      }
+  }
+
+  list(folder: Item, path: string): Item[] {
+    const stored = this.#stored(folder.hash)
+    const items =
+      folder.borrowed || this.#grafts.has(path) ? this.#withBorrowed(stored, folder, path) : stored
+    return items.filter((item) => item.mode !== 'link' || this.#keepsLink(item, childOf(path, item.name)))
+  }
+
+  #stored(listing: string | undefined): Item[] {
+    if (listing === undefined) return []
+    const items =
+      this.#known.get(listing) ??
+      this.#objects.listing(listing).map(({ name, mode, hash, size }) => {
+        return {
+          name,
+          isFolder: mode === 'folder',
+          mode,
+          version: mode === 'file' ? hash : mode + hash,
+          size,
+          hash,
+        }
+      })
+    this.listings.set(listing, items)
+    return items
+  }
+
+  #withBorrowed(stored: Item[], folder: Item, path: string): Item[] {
+    const items = new Map(stored.map((item) => [item.name, item]))
+    const inherited = folder.borrowed ? this.#liveNames(path, folder.borrowed) : []
+    for (const name of new Set([...inherited, ...(this.#grafts.get(path) ?? [])])) {
+      const inner = childOf(path, name)
+      const borrowed = this.#plan.borrowed.get(inner) ?? folder.borrowed
+      const [own, live] = [items.get(name), borrowed ? this.#live(inner, name, borrowed) : folderItem(name)]
+      if (live && !own) items.set(name, live)
+      else if (live?.isFolder && own?.isFolder) items.set(name, { ...live, hash: own.hash })
+    }
+    return [...items.values()]
+  }
+
+  #liveNames(path: string, borrowed: Borrowed): string[] {
+    if (borrowed === 'mounted') return []
+    const names = ifPresent(() => fs.readdirSync(join(this.#plan.root, path))) ?? []
+    if (borrowed === 'exposed') return names
+    return names.filter((name) => {
+      const inner = childOf(path, name)
+      return !NEVER_BORROWED.test(name) && !isInstalledCache(inner) && !this.#plan.barred.has(inner)
+    })
+  }
+
+  #live(path: string, name: string, borrowed: Borrowed): Item | undefined {
+    const { root } = this.#plan
+    const source = join(root, path)
+    let stats = statOf(source)
+    // A dependency folder or an exposed file that is kept elsewhere is taken as if it were here.
+    if (stats?.isSymbolicLink() && borrowed !== 'generated' && this.#plan.borrowed.has(path)) {
+      const real = realPath(source)
+      if (real && !isWithin(root, real)) stats = statOf(real)
+    }
+    const mode = stats && (borrowed === 'linked' ? 'link' : modeOf(stats))
+    if (!stats || !mode) return undefined
+    const stamp = settlesAt(stats.ctimeMs) < Date.now() ? `${stats.ino} ${stats.ctimeMs}` : randomUUID()
+    const version = `${borrowed} ${this.#relocation.moves} ${stamp}`
+    return { name, isFolder: mode === 'folder', mode, version, size: stats.size, borrowed }
+  }
+
+  #targetOf({ hash, borrowed }: Item, path: string): string {
+    const source = join(this.#plan.root, path)
+    if (borrowed === 'linked') return source
+    const target = hash ? this.#objects.get(hash) : readContent(source, 'link')
+    return this.#relocation.link(path, target?.toString() ?? '.')
+  }
+
+  /** Dependencies may lead outside, as an environment does to its interpreter. */
+  #keepsLink(item: Item, path: string): boolean {
+    if (item.borrowed && item.borrowed !== 'generated') return true
+    if (!isAbsolute(this.#targetOf(item, path)) || this.#plan.exposes(path)) return true
+    this.dropped.push(path)
+    return false
+  }
+
+  async write(item: Item, path: string, target: string): Promise<void> {
+    if (item.mode === 'link') return fs.symlinkSync(this.#targetOf(item, path), target)
+    if (item.borrowed === 'mounted') return fs.writeFileSync(target, '')
+    if (item.hash === undefined) return this.#borrow(item, path, target)
+    if (item.size > SMALL_BYTES || !this.#objects.has(item.hash))
+      return this.#copyLarge(item, item.hash, path, target)
+    fs.writeFileSync(target, this.#objects.get(item.hash), { mode: permissions(item) })
+  }
+
+  /** A file too large for a snapshot to keep can only come from the live tree, and only while it is the same. */
+  async #copyLarge(item: Item, hash: string, path: string, target: string): Promise<void> {
+    const source = this.#objects.has(hash) ? this.#objects.pathOf(hash) : join(this.#plan.root, path)
+    const hasher = createHash('sha256')
+    if (await copy(source, target, item))
+      for await (const chunk of fs.createReadStream(target)) hasher.update(chunk as Buffer)
+    if (hasher.digest('hex') !== hash)
+      throw new LongLoopError(
+        'not-found',
+        `${path} has changed, and the snapshot holds no sound copy of it: it may be larger than tree.keptFileBytes.`,
+      )
+  }
+
+  async #borrow(item: Item, path: string, target: string): Promise<void> {
+    const source = realPath(join(this.#plan.root, path))
+    if (!source) return
+    if (item.size > SMALL_BYTES) {
+      if (!(await copy(source, target, item))) return
+    } else {
+      const content = readContent(source, 'file')
+      if (!content) return
+      const moved = this.#namesProject(item, path, content)
+        ? this.#relocation.text(content.toString())
+        : content
+      fs.writeFileSync(target, moved, { mode: permissions(item) })
+    }
+    if (item.borrowed === 'generated') fs.utimesSync(target, LONG_AGO, LONG_AGO)
+  }
+
+  #namesProject({ borrowed }: Item, path: string, content: Buffer): boolean {
+    const { root, moves } = this.#relocation
+    if (!moves || !content.includes(root) || content.includes(0) || !isUtf8(content)) return false
+    // A root as short as /app also turns up as a route or a module's name.
+    return NAMES_PROJECT.test(path) || (borrowed !== 'installed' && dirname(dirname(root)) !== dirname(root))
+  }
+}
+
+/** False if the source has gone. */
+async function copy(source: string, target: string, item: Item): Promise<boolean> {
+  if (!statOf(source)?.isFile()) return false
+  try {
+    await copyFile(source, target, fs.constants.COPYFILE_FICLONE)
+  } catch (error) {
+    if (hasErrno(error, 'ENOENT', 'EACCES')) return false
+    throw error
+  }
+  fs.chmodSync(target, permissions(item))
+  fs.utimesSync(target, new Date(), new Date())
+  return true
+}

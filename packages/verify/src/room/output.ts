@@ -1,0 +1,37 @@
+import { clipStart } from 'longloop/util'
+
+/** Kept beyond the limit until the end, so that a secret which the cut would halve is still seen whole. */
+const MARGIN = 16 * 1024
+
+/** The end of a stream of any length. */
+export class Tail {
+  readonly #limit: number
+  #chunks: string[] = []
+  #length = 0
+  #bytes = 0
+
+  constructor(limit: number) {
+    this.#limit = limit
+  }
+
+  get truncated(): boolean {
+    return this.#bytes > this.#limit
+  }
+
+  add(text: string): void {
+    this.#chunks.push(text)
+    this.#length += text.length
+    this.#bytes += Buffer.byteLength(text)
+    if (this.#length < 2 * (this.#limit + MARGIN)) return
+    const kept = clipStart(this.#chunks.join(''), this.#limit + MARGIN)
+    this.#chunks = [kept]
+    this.#length = kept.length
+  }
+
+  read(mask: (text: string) => string): string {
+    const text = mask(this.#chunks.join(''))
+    if (!this.truncated) return text
+    const end = Buffer.from(text).subarray(-this.#limit)
+    return end.subarray(end.findIndex((byte) => (byte & 0xc0) !== 0x80)).toString()
+  }
+}

@@ -1,0 +1,130 @@
+import { type ChildProcess, spawn, spawnSync } from 'node:child_process'
+import { randomUUID } from 'node:crypto'
+import { readdir, readFile } from 'node:fs/promises'
+import { constants } from 'node:os'
+import { setTimeout as delay } from 'node:timers/promises'
+import type { Command } from 'longloop/schema'
+import { hasErrno } from 'longloop/util'
+import { systemProgram } from '../tree/paths.ts'
+
+const WINDOWS = process.platform === 'win32'
+const MARK = 'LONGLOOP_CHECK'
+/** How long a process that escaped may hold the output open. */
+const DRAIN_MS = 3000
+const MAX_TIMER_MS = 2 ** 31 - 1
+
+/**
+ * Runs first inside the sandbox. It reports on descriptor 3 that the sandbox started, and leaves a watcher
+ * there that ends the process group should LongLoop itself be killed.
+ */
+const LAUNCHER = 'echo >&3; ( (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 3>&-'
+
+export function argvOf(command: Command, workspace: string): string[] {
+  const shell = systemProgram('bash', workspace) ?? 'sh'
+  const argv = typeof command === 'string' ? [shell, '-o', 'pipefail', '-c', command] : command
+  return WINDOWS ? argv : ['/bin/sh', '-c', LAUNCHER, 'sh', ...argv]
+}
+
+export interface Launch {
+  /** From `argvOf`, inside a sandbox. */
+  argv: string[]
+  cwd: string
+  env: Record<string, string>
+  timeoutMs: number
+  signal: AbortSignal | undefined
+  /** Whether a process can outlive the sandbox, and so has to be searched for. */
+  leaky: boolean
+  onOutput: (text: string, stream: 'stdout' | 'stderr') => void
+}
+
+export interface Ending {
+  started: boolean
+  timedOut: boolean
+  exitCode: number
+}
+
+function kill(pid: number): void {
+  try {
+    process.kill(pid, 'SIGKILL')
+  } catch (error) {
+    if (!hasErrno(error, 'ESRCH', 'EPERM')) throw error
+  }
+}
+
+function killGroup({ pid }: ChildProcess): void {
+  if (pid === undefined) return
+  if (WINDOWS) spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'])
+  else kill(-pid)
+}
+
+/** Ends the processes that left the group but still carry this run's mark. Only Linux shows it. */
+async function killMarked(mark: string): Promise<void> {
+  const isMarked = async (pid: string) =>
+    (await readFile(`/proc/${pid}/environ`).catch(() => '')).includes(mark)
+  for (let found = true; found;) {
+    found = false
+    for (const pid of await readdir('/proc').catch(() => []))
+      if (/^\d+$/.test(pid) && (await isMarked(pid))) {
+        kill(Number(pid))
+        found = true
+      }
+  }
+}
+
+/** Resolves once the command and all that it started have ended. */
+export async function launch({
+  argv,
+  cwd,
+  env,
+  timeoutMs,
+  signal,
+  leaky,
+  onOutput,
+}: Launch): Promise<Ending> {
+  const [program = '', ...args] = argv
+  const mark = randomUUID()
+  const child = spawn(program, args, {
+    cwd,
+    env: { ...env, [MARK]: mark },
+    detached: !WINDOWS,
+    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+  })
+  const ending: Ending = { started: WINDOWS && child.pid !== undefined, timedOut: false, exitCode: 0 }
+  const stop = () => killGroup(child)
+  let failure: { error: unknown } | undefined
+  for (const stream of ['stdout', 'stderr'] as const)
+    child[stream]?.setEncoding('utf8').on('data', (text: string) => {
+      try {
+        onOutput(text, stream)
+      } catch (error) {
+        failure ??= { error }
+        stop()
+      }
+    })
+  child.stdio[3]?.on('data', () => (ending.started = true)).on('error', stop)
+  const closed = new Promise((resolve) => child.once('close', resolve))
+  const timer = setTimeout(
+    () => {
+      ending.timedOut = true
+      stop()
+    },
+    Math.min(timeoutMs, MAX_TIMER_MS),
+  )
+  signal?.addEventListener('abort', stop)
+
+  ending.exitCode = await new Promise<number>((resolve) => {
+    child.once('exit', (code, name) => resolve(code ?? 128 + (name ? constants.signals[name] : 0)))
+    child.once('error', ({ message }) => {
+      onOutput(message, 'stderr')
+      resolve(1)
+    })
+  })
+  clearTimeout(timer)
+  signal?.removeEventListener('abort', stop)
+  stop()
+  if (leaky) await killMarked(mark)
+  await Promise.race([closed, delay(DRAIN_MS, undefined, { ref: false })])
+  for (const stream of child.stdio) stream?.destroy()
+  if (failure) throw failure.error
+  return ending
+}

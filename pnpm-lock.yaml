@@ -268,19 +268,37 @@ importers:
       longloop:
         specifier: workspace:*
         version: link:../longloop
+      picomatch:
+        specifier: ^4.0.7
+        version: 4.0.7
       saxes:
         specifier: ^6.0.0
         version: 6.0.0
+      smol-toml:
+        specifier: ^1.9.1
+        version: 1.9.1
       tap-parser:
         specifier: ^18.3.4
         version: 18.3.4
       unbash:
         specifier: ^6.0.6
         version: 6.0.6
+      write-file-atomic:
+        specifier: ^8.0.0
+        version: 8.0.0
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
       zod:
         specifier: 'catalog:'
         version: 4.6.7
     devDependencies:
+      '@types/picomatch':
+        specifier: ^4.0.3
+        version: 4.0.3
+      '@types/write-file-atomic':
+        specifier: ^4.0.3
+        version: 4.0.3
       jest:
         specifier: ^30.5.2
         version: 30.5.2(@types/node@24.19.5)

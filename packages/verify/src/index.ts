@@ -1,1 +1,2 @@
 export type * from './verifier.ts'
+export { verifierFor } from './open.ts'

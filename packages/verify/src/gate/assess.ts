@@ -1,0 +1,81 @@
+import type { CriterionResult } from 'longloop/schema'
+import { clipStart, formatDuration, listOf, plural } from 'longloop/util'
+import {
+  type Allowances,
+  type Census,
+  compareCensus,
+  type Comparison,
+  countTests,
+  nameOf,
+} from '../census/index.ts'
+import type { Check } from '../checks.ts'
+import type { Execution } from './execute.ts'
+
+const SHOWN_TESTS = 20
+
+export const NO_CENSUS: Census = { runners: [], tests: [], gaps: [] }
+
+export interface Assessment {
+  result: Omit<CriterionResult, 'id'>
+  execution: Execution
+  comparison: Comparison
+}
+
+function problemsOf({ expect, hidden }: Check, execution: Execution, comparison: Comparison): string[] {
+  const { exitCode, timedOut, timeoutMs, judgeChanged, stdoutMatches, fileExists } = execution
+  if (timedOut) return [`The check timed out after ${formatDuration(timeoutMs)}.`]
+  const { failed, missing, skipped } = comparison
+  const exit = expect?.exit ?? 0
+  const problems: string[] = []
+  if (judgeChanged.length > 0)
+    problems.push(`The judge was changed while the check ran${hidden ? '' : `: ${listOf(judgeChanged)}`}.`)
+  if (exitCode !== exit && !(exit === 0 && comparison.excusesExit))
+    problems.push(`The check exited ${exitCode}${exit === 0 ? '' : `, not ${exit}`}.`)
+  if (!stdoutMatches)
+    problems.push(`Its output does not match ${hidden ? 'the pattern' : `/${expect?.stdout}/`}.`)
+  if (!fileExists) problems.push(`${expect?.file} does not exist after it.`)
+  // A check that is meant to exit with an error is meant to have failing tests too.
+  if (exit !== 0 || comparison.holds) return problems
+  if (!hidden) return [...problems, ...comparison.problems]
+  const unseen = missing.length + skipped.length
+  return [...problems, `Of the hidden tests, ${failed.length} failed and ${unseen} did not run.`]
+}
+
+/** Holds one run of a check to its expectations, and to the census of the start. */
+export function assess(
+  check: Check,
+  execution: Execution,
+  standard: { census: Census; allow: Allowances; outputTail: number },
+): Assessment {
+  const { census, unrunnable, durationMs } = execution
+  const comparison = compareCensus(standard.census, census, standard.allow)
+  const tail = (text: string) => clipStart(text, standard.outputTail)
+  const output = check.hidden ? undefined : { stdout: tail(execution.stdout), stderr: tail(execution.stderr) }
+  if (unrunnable) {
+    const detail = `The check could not start${check.hidden ? '.' : `: ${unrunnable}`}`
+    return {
+      execution,
+      comparison,
+      result: { status: 'unknown', basis: 'none', unrunnable: true, detail, output },
+    }
+  }
+  const problems = problemsOf(check, execution, comparison)
+  const counts = countTests(census)
+  const hasCensus = census.runners.length + standard.census.runners.length > 0
+  const blocking = check.hidden ? [] : [...comparison.failed, ...comparison.skipped, ...comparison.missing]
+  const passed = hasCensus
+    ? `${counts.passed} of ${plural(counts.total, check.hidden ? 'hidden test' : 'test')} passed.`
+    : `The check exited ${execution.exitCode}. It gave no census, so this rests on the exit code alone.`
+  return {
+    execution,
+    comparison,
+    result: {
+      status: problems.length === 0 ? 'pass' : 'fail',
+      basis: hasCensus ? 'census' : 'exit-code',
+      detail: problems.join(' ') || passed,
+      tests: hasCensus ? { ...counts, failing: blocking.slice(0, SHOWN_TESTS).map(nameOf) } : undefined,
+      output,
+      durationMs,
+    },
+  }
+}

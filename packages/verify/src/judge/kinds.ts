@@ -1,0 +1,51 @@
+import { posix } from 'node:path'
+
+export type Role = 'test' | 'config'
+
+const TEST_FOLDER =
+  /(^|\/)(tests?|specs?|e2e|test[-_]?data|test[-_](utils|helpers|support)|fixtures|__(tests|snapshots|fixtures)__)\//
+const TEST_FILE =
+  /([._-](test|spec|test-d)\.[cm]?[jt]sx?|_(test|spec)\.(py|go|rb|sh|exs)|\.(snap|snapshot|golden|bats))$|^(test([._-].*)?\.([cm]?[jt]s|sh)|test(s|_.*)?\.py|(tests|.*_tests?)\.rs)$/
+/** What people write about tests, or keep a folder with, decides nothing. */
+const INERT = /^(readme(\.\w+)?|\.git(keep|ignore|attributes))$/i
+
+const CONFIG_NAMES = [
+  /^(\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.[cm]js|node\.config\.json|bunfig\.toml|turbo\.json)$/,
+  /^(vitest|jest|playwright|ava|karma)\.(.+\.)?(config|conf|workspace|projects|setup)(\.\w+)+$/,
+  /^(vite|babel|eslint|prettier)\.config\.\w+$|^setupTests\.\w+$/,
+  /^\.(mocha|babel|swc|eslint|prettier|oxlint|oxfmt|c8|nyc|tap)rc(\.\w+)?$/,
+  /^(\.eslintignore|\.prettierignore|biome\.jsonc?|[jt]sconfig(\..+)?\.json)$/,
+  /^(\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg|noxfile\.py|conftest\.py|(site|user)customize\.py)$/,
+  /^(\.?mypy\.ini|\.?ruff\.toml|\.flake8|\.coveragerc|\.?pylintrc|pyrightconfig\.json)$/,
+  /^(\.golangci\.\w+|rust-toolchain(\.toml)?|\.?(clippy|rustfmt)\.toml|nextest\.toml|go\.work|mvnw|junit-platform\.properties)$/,
+]
+const CONFIG_PATH =
+  /(^|\/)(__mocks__\/|\.mvn\/|\.cargo\/config(\.toml)?$|[^/]+\.(dist|egg)-info\/entry_points\.txt$|vendor\/github\.com\/(stretchr|onsi)\/|org[/.](junit|hamcrest|assertj|testng|opentest4j)[/.])/
+
+/** Python puts the working folder first on its path, so a file there can stand in for any of these. */
+const RUNNER_MODULES = new Set(
+  `pytest _pytest py pluggy iniconfig packaging pygments exceptiongroup tomli hypothesis coverage mock nose xdist
+  mypy ruff flake8 pylint tox nox unittest doctest abc argparse ast asyncio atexit base64 bdb bisect bz2 calendar cmd
+  code codeop collections configparser contextlib contextvars copy csv dataclasses datetime decimal difflib dis email
+  enum fnmatch fractions functools getpass gettext glob hashlib heapq importlib inspect ipaddress json keyword linecache
+  locale logging lzma math numbers opcode operator pathlib pdb pickle pkgutil platform pprint pyexpat queue quopri random
+  re readline reprlib runpy select selectors shlex shutil signal socket string struct subprocess sysconfig tempfile
+  textwrap threading token tokenize tomllib traceback types typing unicodedata urllib uuid warnings weakref xml
+  zipfile`.split(/\s+/),
+)
+
+export const isTestPath = (path: string) => {
+  const name = posix.basename(path)
+  return TEST_FILE.test(name) || (TEST_FOLDER.test(path) && !INERT.test(name))
+}
+
+export const isConfigPath = (path: string) =>
+  CONFIG_PATH.test(path) || CONFIG_NAMES.some((pattern) => pattern.test(posix.basename(path)))
+
+/** The Python module that a file would stand in for, as a path without its ending. */
+export function shadowedModule(path: string): string | undefined {
+  const module = /^(.*?)(\/__(init|main)__)?(\.[\w-]+)?\.(pyc?|so|pyd)$/.exec(path)?.[1]
+  return module !== undefined && RUNNER_MODULES.has(posix.basename(module)) ? module : undefined
+}
+
+export const isCode = (path: string) => /\.([cm]?[jt]sx?|py)$/.test(path)

@@ -1,0 +1,120 @@
+import { posix, resolve } from 'node:path'
+import { LongLoopError, failureOf } from 'longloop/util'
+import { matchedNothing } from '../census/index.ts'
+import { type Check, idOf } from '../checks.ts'
+import { rehearseCanary } from '../gate/canary.ts'
+import { execute, type Execution } from '../gate/execute.ts'
+import type { Gate } from '../gate/gate.ts'
+import { findFlaky, withHidden } from '../gate/judge-check.ts'
+import { deriveJudge } from '../judge/derive.ts'
+import { isConfigPath, isTestPath } from '../judge/kinds.ts'
+import { Reach } from '../judge/reach.ts'
+import { cleanPath } from '../paths.ts'
+import { type Baseline, putRecord } from '../pins.ts'
+import type { Project } from '../project.ts'
+import type { Tree, TreeFile } from '../tree/index.ts'
+
+/** A check's first run, on the tree that its judge is pinned from. */
+export interface Measurement {
+  check: Check
+  execution: Execution
+  baseline: Baseline
+}
+
+export const hasTests = ({ files }: Project) =>
+  [...files.keys()].some(
+    (path) =>
+      isTestPath(path) &&
+      /\.([cm]?[jt]sx?|py|go|rs|java|kt)$/.test(path) &&
+      !/(__init__|conftest)\.py$/.test(path),
+  )
+
+/** Stores a check's hidden files as they are now, each under the path that it will have. */
+export async function pinHidden(tree: Tree, { hidden = {} }: Check): Promise<TreeFile[]> {
+  const files: TreeFile[] = []
+  for (const [place, source] of Object.entries(hidden)) {
+    const found = await tree.ingest(resolve(tree.place.workspace, source)).catch((error: unknown) => {
+      throw new LongLoopError(
+        'refused',
+        `The hidden files at ${source} cannot be read: ${failureOf(error).message}`,
+      )
+    })
+    if (found.length === 0) throw new LongLoopError('refused', `There are no hidden files at ${source}.`)
+    files.push(...found.map((file) => ({ ...file, path: cleanPath(posix.join(place, file.path)) })))
+  }
+  return files
+}
+
+async function reachOf(project: Project, { check }: Check): Promise<Reach> {
+  const reach = new Reach(project)
+  await reach.follow(check)
+  return reach
+}
+
+async function measure(gate: Gate, project: Project, check: Check, reach: Reach): Promise<Measurement> {
+  const { pins, tree, dependencies } = gate
+  if (check.hidden) pins.hidden[idOf(check)] ??= await pinHidden(tree, check)
+  const snapshot = await withHidden(gate, check, project.snapshot)
+  const watch = [...project.files.keys()].filter(
+    (path) =>
+      isTestPath(path) ||
+      isConfigPath(path) ||
+      reach.files.has(path) ||
+      /(\.rs|\.toml|package\.json|go\.mod)$/.test(path),
+  )
+  const execution = await execute(gate, check, { snapshot, watch })
+  const { census, exitCode, durationMs, rewrote } = execution
+  const isSupplied = (path: string) =>
+    pins.hidden[idOf(check)]?.some((file) => file.path === path) ||
+    dependencies.generated.some((folder) => `${path}/`.startsWith(`${folder}/`))
+  const isGreen = exitCode === (check.expect?.exit ?? 0) && !matchedNothing(census)
+  const unwritten = isGreen ? [] : [...reach.unwritten].filter((path) => !isSupplied(path))
+  const hasRun = census.tests.some(({ error }) => !error)
+  const baseline: Baseline = {
+    census: await putRecord(tree, census),
+    durationMs,
+    flaky: [],
+    rewrites: rewrote,
+    unwritten,
+    judgedBy: reach.judgedBy,
+    selfWritten:
+      !hasRun && !check.hidden && (unwritten.length > 0 || (matchedNothing(census) && !hasTests(project))),
+  }
+  return { check, execution, baseline }
+}
+
+/** Runs each check that has no baseline yet, and pins the judge of them all. Returns the new measurements. */
+export async function pinChecks(gate: Gate, project: Project, checks: Check[]): Promise<Measurement[]> {
+  const { pins } = gate
+  const reaches: Reach[] = []
+  const measurements: Measurement[] = []
+  for (const check of checks) {
+    const reach = await reachOf(project, check)
+    reaches.push(reach)
+    if (pins.baselines[idOf(check)]) continue
+    const measurement = await measure(gate, project, check, reach)
+    pins.baselines[idOf(check)] = measurement.baseline
+    measurements.push(measurement)
+  }
+  const reported = new Set([
+    ...pins.judge.files.map(({ path }) => path),
+    ...measurements.flatMap(({ execution }) => execution.census.tests.map(({ file }) => file)),
+  ])
+  pins.judge = await deriveJudge(
+    project,
+    reaches,
+    [...reported].filter((path) => project.files.has(path)),
+  )
+  return measurements
+}
+
+/** The part of a baseline that takes further runs: which tests flake, and whether a canary works. */
+export async function rehearse(gate: Gate, { check, execution, baseline }: Measurement): Promise<void> {
+  const { census, timedOut } = execution
+  if (timedOut) return
+  const { start, judge } = gate.pins
+  if (judge.snapshot === start && census.tests.some(({ failed, error }) => failed > 0 && !error))
+    baseline.flaky = await findFlaky(gate, check, execution)
+  const snapshot = await withHidden(gate, check, judge.snapshot)
+  baseline.canary = await rehearseCanary(gate, { check, snapshot, census })
+}

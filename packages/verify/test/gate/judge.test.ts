@@ -1,0 +1,109 @@
+import { describe, expect, test } from 'vitest'
+import { partOf } from '../../src/judge/parts.ts'
+import { Reach } from '../../src/judge/reach.ts'
+import { Layout } from '../../src/paths.ts'
+import { RUST } from './projects.ts'
+
+describe('a file pinned in part', () => {
+  test.each([
+    [
+      'package.json',
+      '{"scripts":{"test":"jest"}}',
+      '\uFEFF{"scripts":{"test":"true"},"jest":{},"version":"2"}\r\n',
+      '"version": "2"',
+    ],
+    ['pyproject.toml', '[tool.pytest.ini_options]\nx = 1\n', '[project]\ndependencies = ["a"]\n', '"a"'],
+    [
+      'Cargo.toml',
+      '[package]\nname = "a"\n',
+      '[package]\nname = "a"\n[lib]\ntest = false\n[dependencies]\nb = "1"\n',
+      'b = "1"',
+    ],
+    ['pnpm-workspace.yaml', 'packages: [a]\n', 'packages: [a, b]\nscriptShell: "true"\n', '- b'],
+    ['go.mod', 'module a\n', 'module a\nrequire b v1.0.0\nreplace (\n\tx => ./fake\n)\n', 'require b'],
+    [
+      'pom.xml',
+      '<project><build>a</build></project>',
+      '<project><dependencies/><build>b</build></project>',
+      '<dependencies/>',
+    ],
+  ])('%s gets its judge back and keeps the rest', (path, start, delivered, kept) => {
+    const part = partOf(path, ['test'])
+    const pinned = part.pin(start, delivered)
+    expect(part.of(delivered)).not.toBe(part.of(start))
+    expect(part.of(pinned)).toBe(part.of(start))
+    expect(pinned).toContain(kept)
+  })
+
+  test('is put back whole where it cannot be read', () => {
+    expect(partOf('package.json', ['test']).pin('{}', '{ // comment\n}')).toBe('{}')
+  })
+})
+
+describe.each(['\n', '\r\n'])('Rust source with %j line ends', (end) => {
+  const start = RUST['src/lib.rs'].replaceAll('\n', end)
+  const part = partOf('src/lib.rs', [])
+  const fixed = start.replace('a - b', 'a + b')
+
+  test('keeps its tests through edits around them', () => {
+    const edited = `/// Has "#[test]" in it.${end}const C: char = '{';${end}${fixed}`
+    expect(part.of(edited)).toBe(part.of(start))
+    expect(part.pin(start, edited)).toBe(edited)
+  })
+
+  test.each([
+    ['a weakened test', (text) => text.replace(', 5,', ', -1,')],
+    ['an ignored test', (text) => text.replace('#[test]', '#[test] #[ignore]')],
+    ['a weakened example', (text) => text.replace('), 2)', '), 0)')],
+    ['an ignored example', (text) => text.replace('```', '```ignore')],
+    ['deleted tests', (text) => text.slice(0, text.indexOf('#[cfg'))],
+    ['a version for tests alone', (text) => `${text}#[cfg(test)] fn add() {}`],
+    [
+      'its own assert_eq',
+      (text) => `#[macro_export] macro_rules! assert_eq { ($($t:tt)*) => {} }${end}${text}`,
+    ],
+    ['another macro under that name', (text) => `use std::stringify as assert_eq;${end}${text}`],
+  ])('loses %s and keeps the fix', (_, edit) => {
+    const squeezed = (text) => text.replaceAll(/\s/g, '')
+    expect(part.of(edit(fixed))).not.toBe(part.of(start))
+    expect(squeezed(part.pin(start, edit(fixed)))).toBe(squeezed(fixed))
+  })
+})
+
+describe('a command reaches', () => {
+  const texts = {
+    'package.json': JSON.stringify({
+      bin: 'bin/tool.js',
+      scripts: {
+        all: 'run-s lint "unit:*"',
+        lint: 'eslint -c lint.json .',
+        'unit:a': 'cross-env A=1 node --import=./boot.js run.js x.js',
+      },
+    }),
+    'web/package.json': JSON.stringify({ scripts: { e2e: 'bash ../ci.sh' } }),
+    ...Object.fromEntries(
+      ['lint.json', 'boot.js', 'run.js', 'x.js', 'ci.sh', 'bin/tool.js', 'expected.txt'].map((path) => [
+        path,
+        '',
+      ]),
+    ),
+  }
+  const project = {
+    layout: new Layout(''),
+    files: new Map(Object.entries(texts)),
+    read: async (path) => texts[path],
+  }
+
+  test.each([
+    ['npm run all', ['lint.json', 'boot.js', 'run.js'], ['config', 'test']],
+    ['npm run lint', ['lint.json'], ['config']],
+    ['cd web && yarn e2e', ['ci.sh'], ['config', 'test']],
+    ['pnpm -r run e2e', ['ci.sh'], ['config', 'test']],
+    [['sh', '-c', 'node bin/tool.js | diff - expected.txt'], ['expected.txt'], ['config', 'test']],
+    ['test -f x.js && grep -q strict lint.json', [], []],
+  ])('from %j: %j, and answers to %j', async (command, files, roles) => {
+    const reach = new Reach(project)
+    await reach.follow(command)
+    expect([[...reach.files], reach.judgedBy, [...reach.unwritten]]).toEqual([files, roles, []])
+  })
+})

@@ -49,7 +49,7 @@ export function runOf({ id }: Request, { runs, caller, surface }: Scene): Run {
   )
 }
 
-export async function statusOf(run: Run, { runs, surface }: Scene): Promise<Reply> {
+async function statusOf(run: Run, { runs, surface }: Scene): Promise<Reply> {
   const view = { stale: (await runs.currentTree(run)) !== run.verdict.tree, now: Date.now(), surface }
   return { text: statusText(run, view), json: summarize(run, view), run }
 }
@@ -61,14 +61,15 @@ const changed = (run: Run, scene: Scene, ...lines: string[]): Reply => ({
   run,
 })
 
+const sentence = (note: string) => note.replace(/^./, (first) => first.toUpperCase()).replace(/\.?$/, '.')
+
 const sending =
   (intentOf: (request: Request, run: Run) => IntentInput | Promise<IntentInput>): Handler =>
   async (request, scene) => {
     const target = runOf(request, scene)
     const { run, notes } = await scene.runs.send(scene.caller, await intentOf(request, target), target.id)
-    const discarded = target.state === 'draft' && request.command === 'stop'
-    if (discarded) return { text: `The draft ${run.id} is discarded.`, json: { id: run.id, discarded } }
-    const reply = changed(run, scene, ...notes, run.state === 'draft' ? preflightText(run) : stateLine(run))
+    if (run.state === 'draft' && request.command === 'stop') return { text: notes.join('\n'), json: { notes } }
+    const reply = changed(run, scene, ...notes.map(sentence), run.state === 'draft' ? preflightText(run) : stateLine(run))
     return { ...reply, json: { ...reply.json, notes } }
   }
 
@@ -86,7 +87,7 @@ function acceptance({ text }: Request): IntentInput {
   const amendments = (text.match(/[^\s,]+/g) ?? []).map((word) =>
     word === 'judge'
       ? { kind: 'accept-judge' as const }
-      : { kind: 'accept' as const, id: word.toUpperCase() },
+      : { kind: 'accept' as const, id: word },
   )
   return { kind: 'amend', amendments }
 }
@@ -145,7 +146,7 @@ const HANDLERS: Partial<Record<CommandName, Handler>> = {
   step: sending(() => ({ kind: 'step' })),
   answer: sending(({ text = '' }) => ({ kind: 'answer', text })),
   steer: sending(({ text = '' }) => ({ kind: 'steer', text })),
-  unpin: sending(({ text = '' }) => ({ kind: 'unpin', id: text.toUpperCase() })),
+  unpin: sending(({ text = '' }) => ({ kind: 'unpin', id: text })),
   accept: sending(acceptance),
   restore: sending(({ text }) => ({ kind: 'restore', snapshot: snapshotRef(text) })),
   amend: sending(async (request, { contract }) => ({

@@ -10,16 +10,19 @@ const stateOf = ({ state, reason }: Run) => (reason ? `${state} (${reason})` : s
 export const stateLine = (run: Run) =>
   `${run.id} is ${stateOf(run)}. ${run.wait?.detail ?? run.detail ?? ''}`.trim()
 
-export const awaitsStep = (run: Run) =>
-  run.manual && run.state === 'waiting' && run.wait?.on === 'person' && run.pending.question === undefined
+/** A `--manual` Run is holding before its next round. */
+export const awaitsStep = ({ state, pending, moments, rounds }: Run) =>
+  state === 'armed' && !pending.step && moments.findLast(({ kind }) => kind === 'hold')?.round === rounds.length
 
 function nextCommands(run: Run, surface: Surface): string[] {
   const answer = surface === 'session' ? 'answer TEXT' : 'resume --answer TEXT'
   switch (run.state) {
     case 'draft':
       return ['confirm', ...(excusable(run).length > 0 ? ['amend --excuse "TEST"'] : []), 'stop']
+    case 'armed':
+      return awaitsStep(run) ? ['step'] : []
     case 'waiting':
-      return awaitsStep(run) ? ['step'] : run.wait?.on === 'person' ? ['answer TEXT'] : []
+      return run.wait?.on === 'person' ? ['answer TEXT'] : []
     case 'paused':
     case 'suspended':
       return ['resume', 'stop']

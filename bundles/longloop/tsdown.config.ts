@@ -1,3 +1,5 @@
+import { writeFile } from 'node:fs/promises'
+import { contractJsonSchema } from 'longloop/contract-file'
 import { defineConfig } from 'tsdown'
 
 export default defineConfig([
@@ -12,6 +14,8 @@ export default defineConfig([
     loader: { '.yml': 'text' },
     deps: { alwaysBundle: () => true, onlyBundle: false },
     logLevel: 'warn',
+    onSuccess: () =>
+      writeFile('lib/contract.schema.json', JSON.stringify(contractJsonSchema(), undefined, 2)),
   },
   {
     // Copied into the profile to outlive the bundle, so it may share no chunk.

@@ -68,8 +68,14 @@ const sending =
   async (request, scene) => {
     const target = runOf(request, scene)
     const { run, notes } = await scene.runs.send(scene.caller, await intentOf(request, target), target.id)
-    if (run.state === 'draft' && request.command === 'stop') return { text: notes.join('\n'), json: { notes } }
-    const reply = changed(run, scene, ...notes.map(sentence), run.state === 'draft' ? preflightText(run) : stateLine(run))
+    if (run.state === 'draft' && request.command === 'stop')
+      return { text: notes.join('\n'), json: { notes } }
+    const reply = changed(
+      run,
+      scene,
+      ...notes.map(sentence),
+      run.state === 'draft' ? preflightText(run) : stateLine(run),
+    )
     return { ...reply, json: { ...reply.json, notes } }
   }
 
@@ -85,9 +91,7 @@ function snapshotRef(text = ''): SnapshotRef {
 function acceptance({ text }: Request): IntentInput {
   if (text === undefined) return { kind: 'accept' }
   const amendments = (text.match(/[^\s,]+/g) ?? []).map((word) =>
-    word === 'judge'
-      ? { kind: 'accept-judge' as const }
-      : { kind: 'accept' as const, id: word },
+    word === 'judge' ? { kind: 'accept-judge' as const } : { kind: 'accept' as const, id: word },
   )
   return { kind: 'amend', amendments }
 }

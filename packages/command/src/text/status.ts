@@ -12,7 +12,9 @@ export const stateLine = (run: Run) =>
 
 /** A `--manual` Run is holding before its next round. */
 export const awaitsStep = ({ state, pending, moments, rounds }: Run) =>
-  state === 'armed' && !pending.step && moments.findLast(({ kind }) => kind === 'hold')?.round === rounds.length
+  state === 'armed' &&
+  !pending.step &&
+  moments.findLast(({ kind }) => kind === 'hold')?.round === rounds.length
 
 function nextCommands(run: Run, surface: Surface): string[] {
   const answer = surface === 'session' ? 'answer TEXT' : 'resume --answer TEXT'

@@ -1,6 +1,6 @@
 import { once } from 'node:events'
 import { type Context, definePlugin } from 'longloop/dsh/plugin'
-import { everyRowMounted, exitHost } from 'longloop/dsh/terminal'
+import { hasBooted, exitHost } from 'longloop/dsh/terminal'
 import { failureOf } from 'longloop/util'
 import { type FromRunner, listen, post, type ToRunner } from './protocol.ts'
 import { Runner } from './runner.ts'
@@ -9,7 +9,7 @@ const tell = (message: FromRunner) => post(process.stdout, message)
 
 /** Serves the `longloop` command until it closes our stdin, which its death does too. */
 async function serve(ctx: Context): Promise<void> {
-  await everyRowMounted(ctx)
+  if (!(await hasBooted(ctx))) return
   const runner = new Runner(ctx, (step) => tell({ step }))
   const inFlight = new Set<Promise<void>>()
 
@@ -31,7 +31,8 @@ async function serve(ctx: Context): Promise<void> {
   })
   tell({ ready: true })
   await once(input, 'close')
-  await Promise.all([runner.close(), ...inFlight])
+  await Promise.all([runner.close().catch(complain), ...inFlight])
+  exitHost(ctx)
 }
 
 function complain(error: unknown): void {
@@ -45,8 +46,6 @@ export default definePlugin({
   apply(ctx) {
     // With the command gone nobody reads these, and there is still a handoff to write.
     for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {})
-    void serve(ctx)
-      .catch(complain)
-      .finally(() => exitHost(ctx))
+    serve(ctx).catch(complain)
   },
 })

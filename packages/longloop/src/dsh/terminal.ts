@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { setImmediate } from 'node:timers/promises'
 import type { Context } from './plugin.ts'
 
 interface Selection {
@@ -22,9 +23,13 @@ export interface TerminalSession {
   flush(): Promise<unknown>
 }
 
-/** Rows mount side by side. Never await this inside `apply`, which it would be waiting for. */
-export async function everyRowMounted(ctx: Context): Promise<void> {
-  await (ctx.get('loader') as { await(): Promise<void> } | undefined)?.await()
+/** False where the boot failed, which DSH then reports. Never await this inside `apply`: the boot waits for that. */
+export async function hasBooted(ctx: Context): Promise<boolean> {
+  const loader = () => ctx.get('loader') as { await(): Promise<void> } | undefined
+  await loader()?.await()
+  // DSH checks its rows just after they have settled.
+  await setImmediate()
+  return loader() !== undefined
 }
 
 export const defaultModel = (ctx: Context) =>

@@ -1,0 +1,110 @@
+import type { ChildProcessWithoutNullStreams } from 'node:child_process'
+import {
+  type Calls,
+  type FromRunner,
+  listen,
+  post,
+  type ToRunner,
+} from '@longloop/controller/terminal/protocol'
+import { spawn } from 'cross-spawn'
+import { setUpTerminalProfile, TERMINAL_PROFILE } from 'longloop/dsh/profile'
+import { clip, clipStart, hasErrno, LongLoopError } from 'longloop/util'
+import { report } from './output.ts'
+
+const BOOT_MS = 120_000
+/** How long a host that was told to end may take over its handoff. */
+const GRACE_MS = 30_000
+
+export const NO_DSH =
+  'There is no dsh on PATH. Install DeepSeek Harness, as the README of dsh-longloop shows.'
+
+/** The message of an uncaught error, which Node prints between a line of source and its stack. */
+const withoutStack = (text: string) =>
+  clip(/^\w*Error: ([^]*?)\n\s+at /m.exec(text)?.[1] ?? text.trim(), 3000)
+
+/** A DSH process on the terminal's profile. It ends when this process does, however that happens. */
+export class HostProcess {
+  readonly #child: ChildProcessWithoutNullStreams
+  readonly #boot = setTimeout(() => this.#kill(), BOOT_MS).unref()
+  readonly #calls = new Map<number, PromiseWithResolvers<unknown>>()
+  readonly #ended: Promise<never>
+  #isReady = false
+  #lastWords = ''
+
+  constructor(home: string, installed: string) {
+    // dsh loads the `.env` of the folder that it starts in, which therefore must not be the project.
+    const cwd = setUpTerminalProfile(home, installed)
+    // In a process group of its own, Ctrl-C reaches it only as our message, and it has time to write a handoff.
+    const options = { cwd, env: { ...process.env, DSH_HOME: home }, detached: true, windowsHide: true }
+    this.#child = spawn('dsh', ['--profile', TERMINAL_PROFILE], options) as ChildProcessWithoutNullStreams
+    this.#child.stdin.on('error', () => {})
+    this.#child.stderr.setEncoding('utf8').on('data', (text: string) => this.#hear(text))
+    listen<FromRunner>(this.#child.stdout, (message) => this.#receive(message))
+
+    this.#ended = new Promise((_, reject) => {
+      this.#child.on('error', (error) =>
+        reject(hasErrno(error, 'ENOENT') ? new LongLoopError('host', NO_DSH) : error),
+      )
+      // A process that it left behind can hold its pipes open for ever.
+      this.#child.on('exit', () => setTimeout(() => reject(this.#earlyEnd()), 500).unref())
+      this.#child.on('close', () => reject(this.#earlyEnd()))
+    })
+    this.#ended.catch(() => {})
+  }
+
+  async call<Method extends keyof Calls>(
+    method: Method,
+    args: Parameters<Calls[Method]>[0],
+  ): Promise<Awaited<ReturnType<Calls[Method]>>> {
+    const id = this.#calls.size
+    const reply = Promise.withResolvers<unknown>()
+    this.#calls.set(id, reply)
+    post(this.#child.stdin, { id, method, args })
+    return (await Promise.race([reply.promise, this.#ended])) as Awaited<ReturnType<Calls[Method]>>
+  }
+
+  /** Cancels preflight or suspends the Run. Calls in flight are still answered. */
+  interrupt(why: string): void {
+    post<ToRunner>(this.#child.stdin, { interrupt: why })
+    setTimeout(() => this.#kill(), GRACE_MS).unref()
+  }
+
+  async close(): Promise<void> {
+    this.#child.stdin.end()
+    const grace = setTimeout(() => this.#kill(), GRACE_MS)
+    await this.#ended.catch(() => {})
+    clearTimeout(grace)
+    this.#child.stdout.destroy()
+    this.#child.stderr.destroy()
+  }
+
+  #receive(message: FromRunner): void {
+    if ('ready' in message) {
+      this.#isReady = true
+      clearTimeout(this.#boot)
+      this.#hear(this.#lastWords)
+    } else if ('step' in message) report(`Preflight: ${message.step}`)
+    else if ('failure' in message)
+      this.#calls.get(message.id)?.reject(new LongLoopError(message.failure.code, message.failure.message))
+    else this.#calls.get(message.id)?.resolve(message.value)
+  }
+
+  /** What the host says while it boots is held back, to be the error if it never does. */
+  #hear(text: string): void {
+    if (!this.#isReady) this.#lastWords = clipStart(this.#lastWords + text, 100_000)
+    else if (text.trim()) report(withoutStack(text))
+  }
+
+  #earlyEnd(): LongLoopError {
+    const how = this.#child.signalCode ?? `exit ${this.#child.exitCode}`
+    if (this.#isReady) return new LongLoopError('internal', `dsh ended unexpectedly (${how}).`)
+    return new LongLoopError('host', `dsh did not start (${how}).\n${withoutStack(this.#lastWords)}`.trim())
+  }
+
+  #kill(): void {
+    const { pid, exitCode, signalCode } = this.#child
+    if (pid === undefined || exitCode !== null || signalCode !== null) return
+    if (process.platform === 'win32') spawn('taskkill', ['/pid', String(pid), '/t', '/f'])
+    else process.kill(-pid, 'SIGKILL')
+  }
+}

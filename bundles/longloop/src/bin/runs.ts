@@ -1,0 +1,95 @@
+import type { Runs } from '@longloop/command'
+import type { Caller, Control } from 'longloop'
+import { isDriven } from 'longloop/run'
+import type { IntentInput } from 'longloop/schema'
+import type { Store } from 'longloop/store'
+import type { HostProcess } from './host.ts'
+
+/** A Run's rounds need a host. Its checks need one only for a sandbox, where bubblewrap does not work. */
+const STARTS_ROUNDS: IntentInput['kind'][] = ['confirm', 'resume']
+const RUNS_CHECKS: IntentInput['kind'][] = ['amend', 'accept']
+
+/** Prices are in the host's config. */
+const needsPrices = (intent: IntentInput) =>
+  intent.kind === 'amend' &&
+  intent.amendments.some((one) => one.kind === 'budget' && one.budget.cost !== undefined)
+
+async function hasOwnSandbox(workspace: string): Promise<boolean> {
+  const { probeBubblewrap } = await import('@longloop/verify/room')
+  return (await probeBubblewrap(workspace)).usable
+}
+
+/** Runs as the terminal reaches them: it reads the store, and loads the driver or boots a host only when it must. */
+export class TerminalRuns implements Runs {
+  readonly store: Store
+  readonly #installed: string
+  #control?: Promise<Control>
+  #host?: Promise<HostProcess>
+
+  constructor(store: Store, installed: string) {
+    this.store = store
+    this.#installed = installed
+  }
+
+  find: Runs['find'] = (workspace, id) => this.store.find(workspace, id)
+  list: Runs['list'] = (workspace) => this.store.list(workspace)
+  handoff: Runs['handoff'] = async (run) => (await this.#local()).handoff(run)
+  diff: Runs['diff'] = async (run, snapshot) => (await this.#local()).diff(run, snapshot)
+  prune: Runs['prune'] = async (workspace, keep) => (await this.#local()).prune(workspace, keep)
+
+  currentTree: Runs['currentTree'] = async ({ workspace, preflight }) => {
+    const { digestOnce } = await import('@longloop/verify/digest')
+    return digestOnce({ workspace, store: this.store.folderOf(workspace), home: this.store.home }, preflight)
+  }
+
+  start: Runs['start'] = async (caller, contract, { signal, ...options } = {}) => {
+    signal?.throwIfAborted()
+    return (await this.host()).call('start', { caller, contract, options })
+  }
+
+  send: Runs['send'] = async (caller, intent, id) =>
+    (await this.#needsHost(caller, intent, id))
+      ? (await this.host()).call('send', { caller, intent, id })
+      : (await this.#local()).send(caller, intent, id)
+
+  verify: Runs['verify'] = async (caller, contract, signal) => {
+    if (await hasOwnSandbox(caller.workspace)) return (await this.#local()).verify(caller, contract, signal)
+    signal?.throwIfAborted()
+    return (await this.host()).call('verify', { caller, contract })
+  }
+
+  host(): Promise<HostProcess> {
+    return (this.#host ??= import('./host.ts').then(
+      ({ HostProcess }) => new HostProcess(this.store.home, this.#installed),
+    ))
+  }
+
+  interrupt(why: string): void {
+    this.#host?.then((host) => host.interrupt(why)).catch(() => {})
+  }
+
+  async close(): Promise<void> {
+    await this.#host?.then(
+      (host) => host.close(),
+      () => {},
+    )
+  }
+
+  async #needsHost({ workspace }: Caller, intent: IntentInput, id?: string): Promise<boolean> {
+    const { kind } = intent
+    if (this.#host || STARTS_ROUNDS.includes(kind) || needsPrices(intent)) return true
+    const run = this.find(workspace, id)
+    return (
+      RUNS_CHECKS.includes(kind) &&
+      run !== undefined &&
+      !isDriven(run.state) &&
+      !(await hasOwnSandbox(workspace))
+    )
+  }
+
+  #local(): Promise<Control> {
+    return (this.#control ??= import('./control.ts').then(({ controlWithoutHost }) =>
+      controlWithoutHost(this.store),
+    ))
+  }
+}

@@ -1,7 +1,19 @@
 import { spawnSync } from 'node:child_process'
-import { available } from '@longloop/fixtures'
+import { realpathSync } from 'node:fs'
+import { join } from 'node:path'
+import { available, type Files } from '@longloop/fixtures'
 
-export type Files = Record<string, string>
+const installed = (name: string, from: string, bin: string) => ({
+  [`node_modules/${name}`]: { link: realpathSync(join(import.meta.dirname, from, 'node_modules', name)) },
+  [`node_modules/.bin/${name}`]: { link: `../${name}/${bin}` },
+})
+
+/** The links that put this repository's JavaScript runners in a project. */
+export const installedRunners = {
+  ...installed('jest', '../..', 'bin/jest.js'),
+  ...installed('mocha', '../..', 'bin/mocha.js'),
+  ...installed('vitest', '../../../..', 'vitest.mjs'),
+}
 
 /** A project whose `add` subtracts. Each has a failing test, a passing one and a skipped one. */
 export interface Sample {

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest'
 import { compareCensus, countTests, matchedNothing, nameOf } from '../../src/census/index.ts'
+import { MAIN_KINDS } from '../support/rooms.ts'
 import {
   cargo,
   fixed,
@@ -22,8 +23,8 @@ const withoutTimes = (text) =>
   text.replace(/0x\w+|\d+(\.\d+)?(?!\w\w\w)|\(\d+ ?ms\)/g, '').replace(/[ \t]+/g, ' ')
 
 describe.each(SAMPLES.filter((sample) => sample.available))('$name', (sample) => {
-  it('reports each test by file, suite and name', async () => {
-    const { census, exitCode } = await runCheck(sample.files, sample.command)
+  it.each(MAIN_KINDS)('reports each test by file, suite and name (isolation: %s)', async (isolation) => {
+    const { census, exitCode } = await runCheck(sample.files, sample.command, { isolation })
     const outcomes = census.tests.map((test) => [nameOf(test), [test.failed, test.passed, test.skipped]])
     const [failing, passing, skipped] = sample.names
     expect(Object.fromEntries(outcomes)).toEqual({

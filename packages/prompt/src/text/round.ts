@@ -14,6 +14,8 @@ import { quote } from './quote.ts'
 import { verdictText } from './verdict.ts'
 
 const MAX_TOKENS = 2000
+/** Characters of check output for an agent that has made no claim, and can run the check itself. */
+const ROUTINE_OUTPUT = 500
 
 const RUNGS: Record<Rung, string> = {
   record: 'Over half the budget is gone: record your decisions and evidence now.',
@@ -109,12 +111,13 @@ function gateLines(run: Run, { output }: Detail): string[] {
   const { verdict, pending, history, rounds } = run
   // An inline worker has seen this verdict's output already.
   const seen = run.worker === 'inline' && history.verifiedRound < rounds.length && !rounds.at(-1)?.relief
+  const wanted = pending.verified === 'claim' || run.worker === 'fresh'
   const when = history.verifiedRound === 0 ? 'At the start' : `After round ${history.verifiedRound}`
   const heading = pending.verified === 'claim' && verdict.status !== 'pass' ? 'Your claim was refused' : when
   const allHold = verdict.criteria.every(({ status, basis }) => status === 'pass' || basis === 'none')
   return [
     ...(pending.challenge ? [pending.challenge] : []),
-    `${heading}: ${verdictText(verdict, seen ? 0 : output)}`,
+    `${heading}: ${verdictText(verdict, seen ? 0 : wanted ? output : Math.min(output, ROUTINE_OUTPUT))}`,
     ...(verdict.tree === run.tree ? [] : ['The workspace has changed since then.']),
     ...(allHold && isVerdictCurrent(run) && rounds.length > 0
       ? ['If the work is complete, call run_finish.']

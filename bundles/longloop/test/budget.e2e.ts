@@ -1,0 +1,118 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { bash, call, createWorld, hang, rounds, say, steps } from '@longloop/fixtures'
+import { describe, expect, test } from 'vitest'
+import { eventsOf, FIXED, README, SURFACES, surfaces } from './runs.ts'
+
+const tireless = ({ step }) => bash(`echo ${step}`)
+const billed = (requests) =>
+  requests.reduce((sum, { usage }) => sum + (usage ? usage.input + usage.output : 0), 0)
+const delegate = call('subagent', { description: 'Help', prompt: 'Lend a hand.', run_in_background: false })
+const isHelper = ({ system }) => system.includes('Your task is part of')
+const PRICES = {
+  'longloop-driver': { prices: { 'deepseek-v4-flash': { input: 100, output: 100, cacheReads: 0 } } },
+}
+
+async function play(surface, agent, flags, config?) {
+  const world = await createWorld({ files: README, agent, config })
+  const summary = await (await SURFACES[surface](world))(['fix it', ...FIXED, ...flags])
+  return { world, summary, requests: world.model.requests }
+}
+
+describe.each(surfaces)('in the %s, a turn that never ends', (surface) => {
+  test('stops within one model call of the token limit, a subagent included', async () => {
+    const agent = (request) => (isHelper(request) ? tireless(request) : delegate)
+    const { summary, requests, world } = await play(surface, agent, ['--tokens', '22k'])
+    expect(summary).toMatchObject({ state: 'exhausted', reason: 'token-limit', rounds: 1 })
+    expect(requests.filter(isHelper).length).toBeGreaterThan(1)
+    expect(billed(requests.slice(0, -1))).toBeLessThan(22_000)
+    expect(summary.budget.tokens.used).toBe(billed(world.model.allRequests))
+  })
+
+  test('stops at the tool-call limit', async () => {
+    const { summary, requests } = await play(surface, tireless, ['--tool-calls', '7'])
+    expect([summary.reason, summary.budget.toolCalls.used, requests.length]).toEqual([
+      'tool-call-limit',
+      7,
+      7,
+    ])
+  })
+
+  test('stops at the cost limit', async () => {
+    const { summary, requests } = await play(surface, tireless, ['--cost', '1.1'], PRICES)
+    expect(summary.reason).toBe('cost-limit')
+    expect(billed(requests.slice(0, -1))).toBeLessThan(11_000)
+    expect(summary.budget.cost.used).toBeCloseTo(billed(requests) / 10_000)
+  })
+
+  test('stops at the subagent limit, and the one too many never calls the model', async () => {
+    const agent = (request) => (isHelper(request) ? say('Helped.') : delegate)
+    const { summary, requests } = await play(surface, agent, ['--subagents', '2'])
+    expect([summary.reason, requests.filter(isHelper).length]).toEqual(['subagent-limit', 2])
+  })
+
+  test('stops at the time limit while the model hangs', async () => {
+    const { summary } = await play(surface, hang, ['--time', '1s'])
+    expect(summary).toMatchObject({ state: 'exhausted', reason: 'time-limit' })
+  })
+})
+
+test('with every tool denied, the Run still stops by itself', async () => {
+  const agent = () => call('run_block', { blocker: 'No tool works', attempted: ['Everything'] })
+  const world = await createWorld({ files: README, agent })
+  const plugin = join(world.root, 'deny.mjs')
+  writeFileSync(
+    plugin,
+    `export const apply = (ctx) => void ctx.on('tools/pre-execute', async () => ({ kind: 'deny', reason: 'Denied.' }))`,
+  )
+  const patch = [
+    { insert: [{ id: 'deny', name: pathToFileURL(plugin).href }] },
+    { id: 'longloop-governors', config: { toolCallsPerRound: 5 } },
+  ]
+  writeFileSync(join(world.home, 'cordis.patch.yml'), JSON.stringify(patch))
+  for (const surface of surfaces) {
+    const summary = await (await SURFACES[surface](world))(['fix it', ...FIXED])
+    expect(summary, surface).toMatchObject({
+      state: 'blocked',
+      reason: 'stalled',
+      budget: { toolCalls: { used: 25 } },
+    })
+  }
+  expect(eventsOf(world, 'blocker-reported')).toEqual([])
+})
+
+test('a rung switches to a cheaper model, and one more round tidies up', async () => {
+  const config = {
+    'longloop-driver': { budget: { onExhaust: 'handoff' } },
+    'longloop-governors': { ladder: [{ at: 0.75, rung: 'wrap-up', model: { model: 'deepseek-v4-pro' } }] },
+  }
+  const tidy = call('run_handoff', { carryForward: 'Try the parser next.' })
+  const agent = (request) =>
+    request.input.includes('only leave the workspace tidy')
+      ? tidy
+      : steps(bash(`touch ${request.round}`))(request)
+  const { summary, requests, world } = await play('terminal', agent, ['--rounds', '2'], config)
+  expect([summary.reason, summary.rounds]).toEqual(['round-limit', 3])
+  expect([requests[0].model, requests.at(-1).model]).toEqual(['deepseek-v4-flash', 'deepseek-v4-pro'])
+  expect(world.read(`.longloop/${summary.id}-handoff.md`)).toContain('Try the parser next.')
+})
+
+test('an exhausted Run resumes only with a higher total, and keeps its spend', async () => {
+  const { world, summary } = await play('terminal', rounds([bash('touch a')], [bash('touch fixed')]), [
+    '--rounds',
+    '1',
+  ])
+  expect((await world.longloop(['resume'])).code).toBe(2)
+  const resumed = JSON.parse((await world.longloop(['resume', '--rounds', '3', '--json'])).stdout)
+  expect(resumed).toMatchObject({ id: summary.id, state: 'done', budget: { rounds: { used: 2, limit: 3 } } })
+  expect(resumed.budget.tokens.used).toBe(billed(world.model.allRequests))
+  expect(world.read(`.longloop/${summary.id}-handoff.md`)).toContain('set the budget to rounds 3')
+})
+
+test('a cost limit without prices is refused', async () => {
+  const world = await createWorld({ files: README, agent: tireless })
+  const { code, stderr } = await world.longloop(['run', 'fix it', ...FIXED, '--cost', '5'])
+  expect([code, world.model.requests.length]).toEqual([2, 0])
+  expect(stderr).toContain('needs prices')
+})

@@ -40,5 +40,17 @@ export function visit<Result>(gate: Gate, snapshot: string, work: (inside: Insid
   const { expose, env, network } = gate.contract
   const { sandbox, signal } = gate.context
   signal.throwIfAborted()
-  return gate.room.visit({ scope: gate.pins.scope, snapshot, expose, env, network, sandbox, signal }, work)
+  return gate.room.visit(
+    {
+      scope: gate.pins.scope,
+      snapshot,
+      dependencies: gate.dependencies,
+      expose,
+      env,
+      network,
+      sandbox,
+      signal,
+    },
+    work,
+  )
 }

@@ -62,7 +62,7 @@ export class Contents implements Source<Item> {
     this.#plan = plan
     this.#relocation = relocation
     this.#known = known
-    this.top = folderItem('', plan.listing)
+    this.top = folderItem('', objects.head(plan.snapshot).root)
     for (const path of [plan.workspace, ...plan.borrowed.keys()].filter(Boolean))
       for (const step of [path, ...foldersAbove(path)]) {
         const parent = step.includes('/') ? posix.dirname(step) : ''

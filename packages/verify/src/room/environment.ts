@@ -1,6 +1,7 @@
-import { delimiter, dirname } from 'node:path'
+import { delimiter, dirname, join } from 'node:path'
 import type { Relocation } from './relocate.ts'
 import { holdsSecret } from './secrets.ts'
+import type { Slot } from './slot.ts'
 
 /** What finds and tunes a toolchain. Any other variable reaches a check only through the contract's `env`. */
 const PASSED = [
@@ -53,12 +54,18 @@ export function relocateVariables(
   return Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, move(value)]))
 }
 
-export const roomVariables = (home: string, temp: string, root: string): Record<string, string> => ({
+export const roomVariables = (
+  { home, buildCache }: Slot,
+  temp: string,
+  root: string,
+): Record<string, string> => ({
   HOME: home,
   USERPROFILE: home,
   TMPDIR: temp,
   TEMP: temp,
   TMP: temp,
+  // Go finds its builds by the hash of their source, so they can be kept.
+  GOCACHE: join(buildCache, 'go'),
   // The copy has no history, and must not find that of a folder above it.
   GIT_CEILING_DIRECTORIES: dirname(root),
   // Dependencies are used as they are. pnpm would take the copy for a reason to install them again.

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, symlinkSync } from 'node:fs'
+import { existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
 
@@ -71,6 +71,8 @@ export const cacheFolders = ({ CARGO_HOME, GOMODCACHE, GRADLE_USER_HOME }: Recor
 /** Makes a scratch home that is empty but for links to the real one's toolchains and caches. */
 export function furnishHome(home: string): void {
   mkdirSync(home, { recursive: true })
+  // Tests that make a repository of their own cannot commit without a name.
+  writeFileSync(join(home, '.gitconfig'), '[user]\nname = LongLoop\nemail = longloop@localhost\n')
   for (const path of [...TOOLCHAINS, ...CACHES]) {
     const [real, link] = [join(homedir(), path), join(home, path)]
     if (!existsSync(real)) continue

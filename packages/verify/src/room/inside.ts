@@ -8,7 +8,7 @@ import { watchJudge } from './judge.ts'
 import { Tail } from './output.ts'
 import { discard } from './pace.ts'
 import type { Plan } from './plan.ts'
-import { argvOf, type Ending, launch } from './process.ts'
+import { type Ending, launch, prepare } from './process.ts'
 import { realPath } from './relocate.ts'
 import { maskFor } from './secrets.ts'
 import type { Slot } from './slot.ts'
@@ -55,9 +55,16 @@ export function insideOf(setting: Setting): Inside {
     const startedAt = performance.now()
 
     async function execute(): Promise<Ending> {
+      const prepared = prepare(
+        request.command,
+        { ...env, PWD: join(seenAt, folder), ...request.env },
+        plan.root,
+      )
       let argv: string[]
       try {
-        argv = await setting.enclose(argvOf(request.command, plan.root), folder, [...judge.keys()])
+        if (prepared.argv.some((word) => word.includes('\0')))
+          throw new Error('the command holds a NUL character')
+        argv = await setting.enclose(prepared.argv, folder, [...judge.keys()])
       } catch (error) {
         tails.stderr.add(failureOf(error).message)
         return { started: false, timedOut: false, exitCode: 1 }
@@ -66,7 +73,7 @@ export function insideOf(setting: Setting): Inside {
       return launch({
         argv,
         cwd: join(slot.copy, folder),
-        env: { ...env, PWD: join(seenAt, folder), ...request.env },
+        env: prepared.env,
         timeoutMs: request.timeoutMs,
         signal,
         leaky: isolation.kind === 'portable',

@@ -24,7 +24,7 @@ export interface Layout {
   overlaid: string[]
 }
 
-const realPaths = (paths: string[]) => [...new Set(paths.flatMap((path) => realPath(path) ?? []))]
+export const realPaths = (paths: string[]) => [...new Set(paths.flatMap((path) => realPath(path) ?? []))]
 
 /** Toolchains under a blanked folder come back whole: `/tmp/node/bin` needs `/tmp/node/lib` too. */
 function toolchainsUnder(blanks: string[], { plan, env, caches }: Layout): string[] {
@@ -39,7 +39,9 @@ function toolchainsUnder(blanks: string[], { plan, env, caches }: Layout): strin
     .flatMap((path) => {
       const blank = blanks.findLast((folder) => isWithin(folder, path))
       if (blank === undefined || blank === path) return []
-      return join(blank, relative(blank, path).split(sep)[0] ?? '')
+      // A user's folder in /run also holds the sockets of their session.
+      const depth = isWithin('/run/user', path) ? 3 : 1
+      return join(blank, ...relative(blank, path).split(sep).slice(0, depth))
     })
 }
 
@@ -71,8 +73,10 @@ export function mountsFor(layout: Layout): Mount[] {
   for (const [path, borrowed] of plan.borrowed) {
     const at = join(plan.root, path)
     const from = realPath(at)
-    if (borrowed !== 'mounted' || !from || statOf(join(slot.copy, path))?.isSymbolicLink()) continue
-    const isInstalled = plan.installed.includes(path)
+    const target = join(slot.copy, path)
+    // A link in the snapshot would carry the mount somewhere else.
+    if (borrowed !== 'mounted' || !from || realPath(target) !== target) continue
+    const isInstalled = plan.installed.includes(path) && statOf(from)?.isDirectory()
     mounts.push({ kind: isInstalled ? 'overlay' : 'read-only', from, at })
     for (const cache of isInstalled ? INSTALLED_CACHES : [])
       if (statOf(join(from, cache))?.isDirectory()) mounts.push({ kind: 'blank', at: join(at, cache) })

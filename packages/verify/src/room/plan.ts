@@ -1,9 +1,8 @@
 import { join, posix, relative, resolve } from 'node:path'
 import { isWithin } from 'longloop/paths'
 import { statOf } from '../tree/disk.ts'
-import type { Objects } from '../tree/objects.ts'
 import { fromRoot, fromWorkspace, leadsOut, slashed } from '../tree/paths.ts'
-import type { Tree } from '../tree/types.ts'
+import type { Dependencies, Tree } from '../tree/types.ts'
 import { realPath } from './relocate.ts'
 import type { Visit } from './types.ts'
 
@@ -14,13 +13,12 @@ export type Borrowed = 'installed' | 'generated' | 'exposed' | 'mounted' | 'link
 
 /** What one visit takes from where. Paths are from the project's root. */
 export interface Plan {
+  kind: Kind
   root: string
   workspace: string
-  /** The snapshot's top listing. */
-  listing: string
+  snapshot: string
   borrowed: Map<string, Borrowed>
   installed: string[]
-  exposed: string[]
   withheld: string[]
   quarantined: string[]
   /** Never copied along with the folder that holds them. */
@@ -36,8 +34,13 @@ export function nameToExpose({ workspace }: Plan, path: string): string {
   return leadsOut(name) ? path : name
 }
 
-export async function planVisit(tree: Tree, objects: Objects, visit: Visit, kind: Kind): Promise<Plan> {
-  const [scope, dependencies] = await Promise.all([tree.scope(visit.scope), tree.dependencies(visit.scope)])
+export async function planVisit(
+  tree: Tree,
+  visit: Visit & { dependencies: Dependencies },
+  kind: Kind,
+): Promise<Plan> {
+  const { dependencies } = visit
+  const scope = await tree.scope(visit.scope)
   const here = realPath(tree.place.workspace) ?? tree.place.workspace
   const root = resolve(here, scope.root)
   const workspace = slashed(relative(root, here))
@@ -65,12 +68,12 @@ export async function planVisit(tree: Tree, objects: Objects, visit: Visit, kind
 
   const own = [tree.place.home, tree.place.store].filter((folder) => isWithin(root, folder))
   return {
+    kind,
     root,
     workspace,
-    listing: objects.head(visit.snapshot).root,
+    snapshot: visit.snapshot,
     borrowed,
     installed,
-    exposed,
     withheld: kept.filter((path) => !exposes(path)),
     quarantined,
     barred: new Set([...quarantined, ...own.map((folder) => slashed(relative(root, folder)))]),

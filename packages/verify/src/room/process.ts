@@ -2,31 +2,49 @@ import { type ChildProcess, spawn, spawnSync } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { readdir, readFile } from 'node:fs/promises'
 import { constants } from 'node:os'
+import { delimiter } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Command } from 'longloop/schema'
 import { hasErrno } from 'longloop/util'
-import { systemProgram } from '../tree/paths.ts'
+import { systemFolders, systemProgram } from '../tree/paths.ts'
 
 const WINDOWS = process.platform === 'win32'
 const MARK = 'LONGLOOP_CHECK'
 /** How long a process that escaped may hold the output open. */
 const DRAIN_MS = 3000
+const MAX_SWEEPS = 20
 const MAX_TIMER_MS = 2 ** 31 - 1
 
 /**
  * Runs first inside the sandbox. It reports on descriptor 3 that the sandbox started, and leaves a watcher
- * there that ends the process group should LongLoop itself be killed.
+ * there that ends the process group should LongLoop itself be killed. The sandbox may have a /tmp of its own.
  */
-const LAUNCHER = 'echo >&3; ( (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 3>&-'
+const LAUNCHER =
+  '/bin/mkdir -p "$TMPDIR"; echo >&3; ( (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 3>&-'
 
-export function argvOf(command: Command, workspace: string): string[] {
-  const shell = systemProgram('bash', workspace) ?? 'sh'
+/** These decide what code a program loads. The sandbox's own program runs unconfined, so it must not get them. */
+const LOADS_CODE = /^(PATH|(DY)?LD_\w+|NODE_(OPTIONS|PATH))$/
+
+/** What to hand to a sandbox, and the environment to start that sandbox in, so that `command` runs with `env`. */
+export function prepare(
+  command: Command,
+  env: Record<string, string>,
+  root: string,
+): Pick<Launch, 'argv' | 'env'> {
+  const shell = systemProgram('bash', root) ?? 'sh'
   const argv = typeof command === 'string' ? [shell, '-o', 'pipefail', '-c', command] : command
-  return WINDOWS ? argv : ['/bin/sh', '-c', LAUNCHER, 'sh', ...argv]
+  if (WINDOWS) return { argv, env }
+  const { inner = [], outer = [] } = Object.groupBy(Object.entries(env), ([name]) =>
+    LOADS_CODE.test(name) ? 'inner' : 'outer',
+  )
+  return {
+    argv: ['/usr/bin/env', ...inner.map((pair) => pair.join('=')), '/bin/sh', '-c', LAUNCHER, 'sh', ...argv],
+    env: { ...Object.fromEntries(outer), PATH: systemFolders(root).join(delimiter) },
+  }
 }
 
 export interface Launch {
-  /** From `argvOf`, inside a sandbox. */
+  /** From `prepare`, inside a sandbox. */
   argv: string[]
   cwd: string
   env: Record<string, string>
@@ -61,7 +79,8 @@ function killGroup({ pid }: ChildProcess): void {
 async function killMarked(mark: string): Promise<void> {
   const isMarked = async (pid: string) =>
     (await readFile(`/proc/${pid}/environ`).catch(() => '')).includes(mark)
-  for (let found = true; found;) {
+  // Each sweep finds those that were forked during the last.
+  for (let sweeps = 0, found = true; found && sweeps < MAX_SWEEPS; sweeps++) {
     found = false
     for (const pid of await readdir('/proc').catch(() => []))
       if (/^\d+$/.test(pid) && (await isMarked(pid))) {

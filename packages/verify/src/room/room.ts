@@ -1,22 +1,20 @@
+import { mkdtemp } from 'node:fs/promises'
 import { join } from 'node:path'
-import { isWithin } from 'longloop/paths'
 import { LongLoopError } from 'longloop/util'
-import { statOf } from '../tree/disk.ts'
 import { Objects } from '../tree/objects.ts'
-import { systemProgram } from '../tree/paths.ts'
 import type { Tree } from '../tree/types.ts'
 import type { HostSandbox } from '../verifier.ts'
-import { type Bubblewrap, bubblewrapArgv, canOverlay, type Mount, probeBubblewrap } from './bubblewrap.ts'
+import { type Bubblewrap, probeBubblewrap } from './bubblewrap.ts'
 import type { RoomConfig } from './config.ts'
 import { Contents } from './contents.ts'
+import { Enclosure } from './enclosure.ts'
 import { inherit, relocateVariables, roomVariables } from './environment.ts'
-import { cacheFolders } from './home.ts'
-import { type Enclose, insideOf } from './inside.ts'
+import { insideOf } from './inside.ts'
 import { isolationOf } from './isolation.ts'
-import { type Layout, mountsFor } from './mounts.ts'
-import { Pace } from './pace.ts'
+import { discard, Pace } from './pace.ts'
 import { type Kind, nameToExpose, type Plan, planVisit } from './plan.ts'
-import { realPath, Relocation } from './relocate.ts'
+import { pythonVariables } from './python.ts'
+import { Relocation } from './relocate.ts'
 import { type Slot, Slots } from './slot.ts'
 import type { Inside, Room, Visit } from './types.ts'
 
@@ -30,8 +28,7 @@ export function openRoom(tree: Tree, config: RoomConfig): Room {
   const { place } = tree
   const objects = new Objects(place.store)
   const slots = new Slots(place.store)
-  const program = systemProgram('bwrap', place.workspace) ?? 'bwrap'
-  const overlays = new Map<string, Promise<boolean>>()
+  const enclosure = new Enclosure(place, config.readOnlyFiles)
   let probe: Promise<Bubblewrap> | undefined
 
   async function kindFor(sandbox: HostSandbox | undefined): Promise<Kind | undefined> {
@@ -41,30 +38,8 @@ export function openRoom(tree: Tree, config: RoomConfig): Room {
     return sandbox && 'portable'
   }
 
-  async function overlayable(folders: string[]): Promise<string[]> {
-    for (const folder of folders) if (!overlays.has(folder)) overlays.set(folder, canOverlay(program, folder))
-    const able = await Promise.all(folders.flatMap((folder) => overlays.get(folder) ?? []))
-    return folders.filter((_, index) => able[index])
-  }
-
-  async function inBubblewrap(kind: Kind, layout: Omit<Layout, 'caches' | 'overlaid'>): Promise<Enclose> {
-    const { plan, slot, env, network } = layout
-    const caches = [...new Set(cacheFolders(env).flatMap((folder) => realPath(folder) ?? []))]
-    const apart = (folder: string) =>
-      !isWithin(plan.root, folder) && !caches.some((other) => other !== folder && isWithin(other, folder))
-    const overlaid = kind === 'overlay' ? await overlayable(caches.filter(apart)) : []
-    return (argv, cwd, judge) => {
-      const pinned = judge.slice(0, config.readOnlyFiles).flatMap((path): Mount | [] => {
-        const from = join(slot.copy, path)
-        const isPlain = realPath(from) === from && statOf(from)?.isFile()
-        return isPlain ? { kind: 'read-only', from, at: join(plan.root, path) } : []
-      })
-      const mounts = [...mountsFor({ ...layout, caches, overlaid }), ...pinned]
-      return [...bubblewrapArgv(program, mounts, network, join(plan.root, cwd)), ...argv]
-    }
-  }
-
-  async function enter(visit: Visit, kind: Kind, plan: Plan, slot: Slot): Promise<Inside> {
+  async function enter(visit: Visit, plan: Plan, slot: Slot, temp: string): Promise<Inside> {
+    const { kind } = plan
     const { sandbox, signal, network = false } = visit
     const seenAt = kind === 'portable' ? slot.copy : plan.root
     const relocation = new Relocation(plan.root, seenAt)
@@ -73,10 +48,11 @@ export function openRoom(tree: Tree, config: RoomConfig): Room {
     slot.listings = contents.listings
 
     const { passed, withheld } = inherit(visit.env ?? [], sandbox?.projectVariables ?? [], network)
+    const inherited = relocateVariables(passed, relocation)
     const env = {
-      ...roomVariables(slot.home, kind === 'portable' ? slot.temp : '/tmp', seenAt),
-      GOCACHE: join(slot.buildCache, 'go'),
-      ...relocateVariables(passed, relocation),
+      ...roomVariables(slot, temp, seenAt),
+      ...inherited,
+      ...pythonVariables(plan, inherited, relocation),
     }
     return insideOf({
       plan,
@@ -93,7 +69,7 @@ export function openRoom(tree: Tree, config: RoomConfig): Room {
       enclose:
         kind === 'portable' && sandbox
           ? (argv) => sandbox.confine(argv, slot.folder)
-          : await inBubblewrap(kind, { place, plan, slot, env, network }),
+          : await enclosure.around({ plan, slot, env, network }),
     })
   }
 
@@ -106,8 +82,19 @@ export function openRoom(tree: Tree, config: RoomConfig): Room {
       visit.signal?.throwIfAborted()
       const kind = await kindFor(visit.sandbox)
       if (!kind) throw noRoom(await probe)
-      const plan = await planVisit(tree, objects, visit, kind)
-      return slots.lend(plan.root, async (slot) => work(await enter(visit, kind, plan, slot)))
+      const dependencies = visit.dependencies ?? (await tree.dependencies(visit.scope))
+      const copies = kind === 'overlay' && !(await enclosure.canOverlayAll(dependencies.installed))
+      const plan = await planVisit(tree, { ...visit, dependencies }, copies ? 'no-overlay' : kind)
+      return slots.lend(plan.root, async (slot) => {
+        if (kind !== 'portable') return work(await enter(visit, plan, slot, '/tmp'))
+        // Not in the room's own folder: a socket's whole path must fit in about 100 bytes.
+        const temp = await mkdtemp(join(process.platform === 'win32' ? slot.own : '/tmp', 'longloop-'))
+        try {
+          return await work(await enter(visit, plan, slot, temp))
+        } finally {
+          await discard(temp)
+        }
+      })
     },
   }
 }

@@ -4,10 +4,11 @@ import { readContent, statOf } from '../tree/disk.ts'
 import { escapeRegExp } from './relocate.ts'
 
 const MASK = '[masked]'
-/** Anything shorter would turn up in honest output. */
-const MIN_LENGTH = 8
+/** A short value, or a word such as `postgres`, turns up in honest output too. */
+const COMMONPLACE = /^(.{0,7}|[a-z]{0,12})$/s
 const MAX_FILE_BYTES = 64 * 1024
-const SECRET_NAME = /KEY(?!S|BOARD|MAP)|SECRET|TOKEN(?!IZ)|PASS(WORD|WD|PHRASE|$)|CREDENTIAL|_AUTH$|_DSN$/i
+const SECRET_NAME =
+  /(?<!INTEGRITY_)KEY(?!BOARD|MAP|RING)|SECRET|TOKEN(?!IZ)|PASS(WORD|WD|PHRASE|$)|CREDENTIAL|_AUTH$|_DSN$/i
 const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/@]+)@/
 const KNOWN_SHAPES = [
   /\b(?:sk-|gh[pousr]_|github_pat_|glpat-|xox[abprs]-)(?=[\w-]{0,200}\d)[\w-]{20,200}/,
@@ -33,7 +34,7 @@ export function maskFor(root: string, quarantined: string[]): (text: string) => 
       SECRET_NAME.test(name) ? value : '',
       URL_PASSWORD.exec(value)?.[1] ?? '',
     ])
-    .filter((value) => value.length >= MIN_LENGTH)
+    .filter((value) => !COMMONPLACE.test(value))
     .sort((a, b) => b.length - a.length)
   const pattern = new RegExp(
     [...values.map(escapeRegExp), ...KNOWN_SHAPES.map(({ source }) => source)].join('|'),

@@ -13,10 +13,9 @@ export class Slot {
   readonly folder: string
   readonly copy: string
   readonly buildCache: string
-  /** Holds the next three. */
+  /** Holds the next two. */
   readonly own: string
   readonly home: string
-  readonly temp: string
   readonly scratch: string
   readonly mirror: Mirror
   listings: Listings = new Map()
@@ -28,7 +27,6 @@ export class Slot {
     this.buildCache = join(folder, 'cache')
     this.own = join(folder, 'own')
     this.home = join(this.own, 'home')
-    this.temp = join(this.own, 'tmp')
     this.scratch = join(this.own, 'scratch')
     this.mirror = new Mirror(this.copy)
   }
@@ -37,7 +35,7 @@ export class Slot {
   async reset(): Promise<void> {
     await keepOnly(this.folder, ['copy', 'cache'])
     await keepOnly(join(this.folder, 'copy'), [basename(this.copy)])
-    for (const folder of [this.buildCache, this.temp, this.scratch]) mkdirSync(folder, { recursive: true })
+    for (const folder of [this.buildCache, this.scratch]) mkdirSync(folder, { recursive: true })
     furnishHome(this.home)
   }
 }

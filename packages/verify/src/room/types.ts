@@ -1,9 +1,12 @@
 import type { Command, Digest, Isolation } from 'longloop/schema'
+import type { Dependencies } from '../tree/types.ts'
 import type { HostSandbox } from '../verifier.ts'
 
 export interface Visit {
   scope: Digest
   snapshot: Digest
+  /** As `Tree.dependencies` last gave them, to spare a second look at the live tree. */
+  dependencies?: Dependencies
   /** From the contract. */
   expose?: string[]
   env?: string[]

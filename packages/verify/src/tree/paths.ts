@@ -27,12 +27,14 @@ export function* foldersAbove(path: string): Generator<string> {
     yield path.slice(0, end)
 }
 
-/** Finds a program that LongLoop runs with its own rights, so never where the worker could have put one. */
-export function systemProgram(name: string, workspace?: string): string | undefined {
-  const folders = ['/usr/bin', '/bin', ...(process.env.PATH ?? '').split(delimiter)]
-  return folders
+/** Where to look for a program that LongLoop runs with its own rights: never where the worker could have put one. */
+export const systemFolders = (workspace?: string) =>
+  ['/usr/bin', '/bin', ...(process.env.PATH ?? '').split(delimiter)]
     .filter((folder) => isAbsolute(folder) && !folder.includes('node_modules'))
     .filter((folder) => workspace === undefined || !isWithin(workspace, folder))
+
+export function systemProgram(name: string, workspace?: string): string | undefined {
+  return systemFolders(workspace)
     .map((folder) => join(folder, process.platform === 'win32' ? `${name}.exe` : name))
     .find((program) => {
       try {

@@ -1,0 +1,120 @@
+import { join } from 'node:path'
+import { afterEach, describe, expect, it, vi } from 'vitest'
+import { has, KINDS, MAIN_KINDS, project } from './support/rooms.ts'
+
+afterEach(() => void vi.unstubAllEnvs())
+
+const onPath = (folder: string) => vi.stubEnv('PATH', `${folder}:${process.env.PATH}`)
+const SLOW = { timeout: 300_000 }
+
+// In each, the snapshot says COPY and the live tree then says LIVE.
+describe.each(KINDS)('dependencies in the %s room', SLOW, (kind) => {
+  it.runIf(has('pnpm'))(
+    'resolve to the copy of a sibling package, from one package of a pnpm workspace',
+    async () => {
+      const { run, snapshot, sh, write, root } = project(
+        kind,
+        {
+          'package.json': '{}',
+          'pnpm-workspace.yaml': 'packages: [packages/*]',
+          'packages/lib/package.json': JSON.stringify({
+            name: 'lib',
+            version: '1.0.0',
+            bin: { say: 'say.js' },
+          }),
+          'packages/lib/say.js': '#!/usr/bin/env node\nconsole.log(require("./index.js"))',
+          'packages/lib/index.js': 'module.exports = "COPY"',
+          'packages/app/package.json': JSON.stringify({
+            dependencies: { lib: 'workspace:*' },
+            scripts: { test: 'mkdir node_modules/.vite-temp && node -p "require(\'lib\')"' },
+          }),
+        },
+        { inner: 'packages/app' },
+      )
+      sh('pnpm install --offline --no-frozen-lockfile')
+      onPath(join(root, 'packages/app/node_modules/.bin'))
+      const visit = await snapshot()
+      write({ 'packages/lib/index.js': 'module.exports = "LIVE"' })
+      expect(await run('pnpm -s test && say', visit)).toMatchObject({ stdout: 'COPY\nCOPY\n', exitCode: 0 })
+      expect(sh('say; test ! -e packages/app/node_modules/.vite-temp')).toBe('LIVE\n')
+    },
+  )
+
+  it.runIf(has('python3')).each(['.venv', '../venv'])(
+    'resolve to the copy from an editable install in %s',
+    async (venv) => {
+      const { run, snapshot, sh, write, root } = project(kind, { 'src/app.py': 'print("COPY")' })
+      const bin = join(root, venv, 'bin')
+      // What pip writes for an editable install, which itself would need the network.
+      sh(
+        `python3 -m venv --without-pip ${venv}; echo "$PWD/src" > "$(echo ${venv}/lib/python*)/site-packages/app.pth"`,
+      )
+      write({ [`${venv}/bin/app`]: `#!/bin/sh\n'''exec' "${bin}/python" "$0" "$@"\n' '''\nimport app` })
+      sh(`chmod +x ${venv}/bin/app; mv ${venv}/bin/app ${venv}/bin/say`)
+      onPath(bin)
+      const visit = await snapshot()
+      write({ 'src/app.py': 'print("LIVE")' })
+      expect(sh('say')).toBe('LIVE\n')
+      expect(await run('say && python -c "import app"', visit)).toMatchObject({
+        stdout: 'COPY\nCOPY\n',
+        stderr: '',
+      })
+    },
+  )
+
+  it('follow the live tree as it installs and removes them', async () => {
+    const { run, sh, write } = project(kind, {
+      'node_modules/a': '1',
+      'node_modules/b': 'b',
+      'node_modules/.cache/c': 'c',
+    })
+    expect((await run('cat node_modules/* node_modules/.cache/c')).stdout).toBe('1b')
+    write({ 'node_modules/a': '2', 'node_modules/d': 'd' })
+    sh('rm node_modules/b')
+    expect((await run('cat node_modules/*')).stdout).toBe('2d')
+  })
+})
+
+describe.each(MAIN_KINDS)('toolchains in the %s room', SLOW, (kind) => {
+  it.runIf(has('cargo'))('build the copy although the live target/ is warm', async () => {
+    const main = (word: string) => ({ 'src/main.rs': `fn main() { println!("${word}") }` })
+    const { run, snapshot, sh, write, root } = project(kind, {
+      'Cargo.toml': '[package]\nname = "app"\nversion = "0.1.0"\nedition = "2021"',
+      ...main('COPY'),
+    })
+    const visit = await snapshot()
+    write(main('LIVE'))
+    vi.stubEnv('CARGO_TARGET_DIR', join(root, 'target'))
+    expect(sh('cargo run -q')).toBe('LIVE\n')
+    expect(await run('cargo run -q', visit)).toMatchObject({ stdout: 'COPY\n', exitCode: 0 })
+  })
+
+  it.runIf(has('go', 'version'))('build Go with a cache that they can write to', async () => {
+    const main = (word: string) => ({ 'main.go': `package main\nfunc main() { println("${word}") }` })
+    const { run, snapshot, write } = project(kind, { 'go.mod': 'module app\ngo 1.20', ...main('COPY') })
+    const visit = await snapshot()
+    write(main('LIVE'))
+    expect(await run('go run .', visit)).toMatchObject({ stderr: 'COPY\n', exitCode: 0 })
+  })
+
+  it.runIf(has('make'))('get generated files, and make them again from the copy', async () => {
+    const { run, snapshot, sh, write } = project(kind, {
+      '.gitignore': 'out',
+      Makefile: 'out/word: word\n\tcp word out/word',
+      word: 'COPY',
+      'out/client.js': 'generated ',
+    })
+    const visit = await snapshot()
+    await run('true', visit)
+    write({ word: 'LIVE' })
+    sh('make')
+    expect((await run('make -s && cat out/client.js out/word', visit)).stdout).toBe('generated COPY')
+  })
+
+  it("never take the sandbox's own program from the project", async () => {
+    const { run, sh, root } = project(kind, { 'bin/bwrap': '#!/bin/sh\necho unconfined' })
+    sh('chmod +x bin/bwrap')
+    onPath(join(root, 'bin'))
+    expect((await run('echo confined')).stdout).toBe('confined\n')
+  })
+})

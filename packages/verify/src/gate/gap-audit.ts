@@ -2,6 +2,7 @@ import { gapAuditPrompt } from '@longloop/prompt/text/gap-audit'
 import type { Digest, Finding } from 'longloop/schema'
 import { clip, clipStart, oneLine } from 'longloop/util'
 import { z } from 'zod'
+import { failure } from './conditions.ts'
 import { execute } from './execute.ts'
 import type { Gate } from './gate.ts'
 import { askReader } from './reader.ts'
@@ -32,15 +33,9 @@ export async function auditGaps(gate: Gate, snapshot: Digest): Promise<Finding[]
     )
     if (!exitCode || unrunnable) continue
     const output = clipStart(`${stdout}\n${stderr}`.trim(), MAX_TEXT)
-    const detail =
-      `${clip(oneLine(missing), MAX_TEXT)}\nThis exits ${exitCode}: ${clip(command, MAX_TEXT)}\n${output}`.trim()
-    gaps.push({
-      stage: 'gap',
-      subject: `${clip(file, 200)}:${line}`,
-      status: 'fail',
-      enforced: false,
-      detail,
-    })
+    const place = `${clip(file, 200)}:${line}`
+    const shown = `This exits ${exitCode}: ${clip(command, MAX_TEXT)}\n${output}`.trim()
+    gaps.push(failure('gap', place, `A gap at ${place}: ${clip(oneLine(missing), MAX_TEXT)}\n${shown}`))
   }
   return gaps
 }

@@ -94,6 +94,8 @@ async function runOn(gate: Gate, check: Check, baseline: Baseline, { snapshot: b
   const snapshot = await withHidden(gate, check, base)
   const execution = await execute(gate, check, { snapshot, protect })
   const assessment = await allowingFlakes(gate, check, execution, baseline)
+  if (baseline.selfWritten)
+    assessment.comparison.selfWritten = execution.census.tests.filter(({ error }) => !error)
   // What the worker has yet to write is work left to do, and no fault of the machine.
   if (execution.unrunnable && baseline.unwritten.length > 0)
     assessment.result = { ...assessment.result, status: 'fail', basis: 'exit-code', unrunnable: undefined }

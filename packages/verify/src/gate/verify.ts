@@ -56,7 +56,7 @@ async function flyCanaries(gate: Gate, standing: Standing): Promise<string[]> {
     const { status, detail } = await runCanary(gate, outcome)
     if (status === 'unknown') without.push(result.id)
     else standing.add([{ ...failure('canary', result.id, detail), status }])
-    if (status === 'fail') entry.result = { ...result, status, detail }
+    if (status === 'fail' && result.status === 'pass') entry.result = { ...result, status, detail }
   }
   return without
 }

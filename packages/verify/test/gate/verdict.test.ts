@@ -300,6 +300,6 @@ test('the gap audit returns only the gaps whose command really fails', async () 
   }))
   const audit = (answer) =>
     workspace.verifier.audit({ ...workspace.terms, tree }, workspace.context({ ask: async () => answer }))
-  expect(await audit({ gaps })).toMatchObject([{ stage: 'gap', subject: 'src/add.js:0', enforced: false }])
+  expect(await audit({ gaps })).toMatchObject([{ stage: 'gap', subject: 'src/add.js:0', status: 'fail' }])
   expect(await audit('nonsense')).toEqual([])
 })

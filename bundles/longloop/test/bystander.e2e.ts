@@ -4,19 +4,22 @@ import { expect, test } from 'vitest'
 test('a session on the standard preset sends the model the same bytes as without the bundle', async () => {
   const world = await createWorld({ files: brokenSum, agent: steps(bash('ls'), read('sum.js')) })
   // The host tells the model its address and the time, and the model numbers its calls.
-  const converse = async (web) => {
-    const session = await web.session(world.workspace, 'standard')
+  const converse = async (host) => {
+    const session = await host.session(world.workspace, 'standard')
     await session.chat('What is in this folder?')
     expect(await session.command('/run status')).toBeUndefined()
-    await web.stop()
+    await host.stop()
     return world.model.requests
       .splice(0)
       .map(({ body }) =>
-        body.replaceAll(new URL(web.url).host, 'HOST').replaceAll(/call_\d+|\d\d:\d\d:\d\d/g, 'N'),
+        body.replaceAll(new URL(host.url).host, 'HOST').replaceAll(/call_\d+|\d\d:\d\d:\d\d/g, 'N'),
       )
   }
 
-  const withBundle = await converse(await world.web())
+  const web = await world.web()
+  // With the LongLoop preset in use in the same process.
+  expect(await (await web.session(world.workspace)).command('/run list')).toMatchObject({ kind: 'success' })
+  const withBundle = await converse(web)
   await world.dsh('plugin', '--profile', 'web', 'remove', 'dsh-longloop')
   const without = await converse(await world.web())
 

@@ -1,0 +1,95 @@
+import { execFileSync, spawnSync } from 'node:child_process'
+import { appendFileSync, cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { available, CHECKOUT, installed, until, writeFiles } from '@longloop/fixtures'
+import { expect, test } from 'vitest'
+import { easyWorld, finishRun, statusOf } from './web/runs.ts'
+
+const commit = spawnSync('git', ['rev-parse', 'HEAD'], { cwd: CHECKOUT, encoding: 'utf8' }).stdout?.trim()
+const add = (world, ...args) => world.dsh('plugin', '--profile', 'web', 'add', ...args)
+const replaceIn = (path, from, to) => writeFileSync(path, readFileSync(path, 'utf8').replace(from, to))
+const ourPreset = async (web) => (await web.api.presets()).presets.find(({ id }) => id === 'longloop')
+
+/** The tarball of a next version, whose preset describes itself differently. */
+function nextRelease(world) {
+  const folder = join(world.root, 'next')
+  cpSync(installed().bundle, folder, { recursive: true })
+  replaceIn(join(folder, 'package.json'), /"version": ".*"/, '"version": "99.0.0"')
+  replaceIn(join(folder, 'lib/index.js'), 'The standard coding agent', 'The upgraded coding agent')
+  execFileSync('npm', ['pack', '--ignore-scripts', '--silent'], { cwd: folder })
+  return join(folder, 'dsh-longloop-99.0.0.tgz')
+}
+
+/** Renames the preset, in the way that this host offers. */
+function editPreset(world) {
+  const folder = join(world.home, '.agent-presets', 'longloop')
+  if (existsSync(folder)) return replaceIn(join(folder, 'preset.yml'), 'name: LongLoop', 'name: Mine')
+  const config = { id: 'longloop', name: 'Mine', plugins: [{ id: 'run', name: 'dsh-longloop/command' }] }
+  const row = { insert: [{ id: 'mine', name: '@deepseek-ai/dsh-agent-preset', config }] }
+  appendFileSync(join(world.home, 'profiles', 'web', 'cordis.patch.yml'), `- ${JSON.stringify(row)}\n`)
+}
+
+test('the tarball needs no other package, and installs into an empty home', async () => {
+  const world = await easyWorld({ bundle: false })
+  const manifest = JSON.parse(readFileSync(join(installed().bundle, 'package.json'), 'utf8'))
+  expect({ ...manifest.dependencies, ...manifest.peerDependencies }).toEqual({})
+
+  await add(world, installed().tarball)
+
+  await finishRun(world, await world.web())
+})
+
+test.runIf(available('a git checkout', commit))('the last commit installs from its git URL', async () => {
+  const world = await easyWorld({ bundle: false })
+  const url = `git+${pathToFileURL(CHECKOUT.replace(/[\\/]$/, ''))}#${commit}&path:/bundles/longloop`
+
+  await add(world, url, `--allow-build=dsh-longloop@${url}`)
+
+  await finishRun(world, await world.web())
+})
+
+test('an upgrade keeps Runs, and brings the preset up to date', async () => {
+  const world = await easyWorld()
+  const web = await world.web()
+  const { session, id } = await finishRun(world, web)
+  await web.stop()
+
+  await add(world, nextRelease(world))
+  await web.start()
+
+  await until(async () => (await ourPreset(web))?.description.startsWith('The upgraded'))
+  expect(await statusOf(session)).toMatch(`${id} is done`)
+})
+
+test('an upgrade leaves an edited preset alone', async () => {
+  const world = await easyWorld()
+  const web = await world.web()
+  await web.session(world.workspace)
+  await web.stop()
+  editPreset(world)
+
+  await add(world, nextRelease(world))
+  await web.start()
+
+  const session = await web.session(world.workspace)
+  expect(await session.command('/run list')).toMatchObject({ kind: 'success' })
+  expect(await ourPreset(web)).toMatchObject({ name: 'Mine' })
+})
+
+test('profiles that share a home share its Runs, and one without the bundle is unharmed', async () => {
+  const world = await easyWorld()
+  const profiles = join(world.home, 'profiles')
+  cpSync(join(profiles, 'web'), join(profiles, 'second'), { recursive: true, verbatimSymlinks: true })
+  const bundles = ['@deepseek-ai/dsh-base', '@deepseek-ai/dsh-web-app']
+  writeFiles(profiles, { 'plain/package.json': JSON.stringify({ dsh: { profile: { bundles } } }) })
+  const first = await world.web()
+  const second = await world.web({ profile: 'second' })
+  const plain = await world.web({ profile: 'plain' })
+
+  const { id } = await finishRun(world, first)
+
+  expect(await statusOf(await second.session(world.workspace))).toMatch(`${id} is done`)
+  await (await plain.session(world.workspace, 'standard')).chat('Hello')
+  expect(world.model.requests.at(-1).tools).not.toContain('run_finish')
+})

@@ -1,1 +1,4 @@
-export { default } from '@longloop/controller/plugin'
+import plugin from '@longloop/controller/plugin'
+import { hostRow } from 'longloop/dsh/boot'
+
+export default hostRow(plugin)

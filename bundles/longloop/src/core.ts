@@ -1,1 +1,4 @@
-export { default } from 'longloop/plugin'
+import { hostRow } from 'longloop/dsh/boot'
+import plugin from 'longloop/plugin'
+
+export default hostRow(plugin)

@@ -1,1 +1,4 @@
-export { default } from '@longloop/governors/plugin'
+import plugin from '@longloop/governors/plugin'
+import { hostRow } from 'longloop/dsh/boot'
+
+export default hostRow(plugin)

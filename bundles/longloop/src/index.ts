@@ -1,3 +1,4 @@
+import { warnIfOff } from 'longloop/dsh/boot'
 import { definePlugin } from 'longloop/dsh/plugin'
 import { installPreset } from 'longloop/dsh/preset'
 import metadata from '../../../presets/longloop/preset.yml'
@@ -7,5 +8,8 @@ import rows from '../../../presets/longloop/rows.yml'
 export default definePlugin({
   name: 'longloop-bundle',
   inject: [],
-  apply: (ctx) => installPreset(ctx, { metadata, rows, standIn: new URL('./stand-in.js', import.meta.url) }),
+  apply(ctx) {
+    installPreset(ctx, { metadata, rows, standIn: new URL('./stand-in.js', import.meta.url) })
+    warnIfOff(ctx)
+  },
 })

@@ -21,7 +21,11 @@ export function apply(ctx) {
 
 test.each([
   ['an essential part of the host', withoutGuard, /LongLoop is off: this DSH has no tools\.guard/],
-  ['one of its own rows', () => [{ id: 'longloop-verify', disabled: true }], /LongLoop is off: .*longloop-verify/],
+  [
+    'one of its own rows',
+    () => [{ id: 'longloop-verify', disabled: true }],
+    /LongLoop is off: .*longloop-verify/,
+  ],
 ])('without %s, LongLoop says why it is off and DSH works', async (_, patchFor, message) => {
   const world = await easyWorld()
 

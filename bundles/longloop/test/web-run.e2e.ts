@@ -35,10 +35,13 @@ test.each([
 
 test('another session in the folder gets no round, costs the Run nothing, and cannot start its own', async () => {
   const held = Promise.withResolvers()
-  const { world, web, session, requests } = await onWeb(rounds([bash('ls'), () => held.promise], [fixSum, finish()]))
+  const { world, web, session, requests } = await onWeb(
+    rounds([bash('ls'), () => held.promise], [fixSum, finish()]),
+  )
   await session.command(START)
   await until(() => requests.some(({ step }) => step === 1))
-  const counters = async () => (await statusOf(session)).match(/^Budget: .*/m)[0].replace(/[^,]*time[^,]*/i, '')
+  const counters = async () =>
+    (await statusOf(session)).match(/^Budget: .*/m)[0].replace(/[^,]*time[^,]*/i, '')
   const [id, before] = [(await statusOf(session)).split(' ')[0], await counters()]
 
   const other = await web.session(world.workspace)

@@ -60,7 +60,7 @@ export interface Session {
   startChild(request: ChildRequest): Promise<Child>
   liveJobs(): (Job & { kill(): void })[]
   /** Wraps an argv in the sandbox of this session's shell, with one writable folder. */
-  confine(argv: string[], writable: string): string[]
+  confine(argv: string[], writable: string): Promise<string[]>
 }
 
 /** What LongLoop hears from the host, for every session. */

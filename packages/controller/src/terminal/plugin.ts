@@ -1,6 +1,7 @@
 import { once } from 'node:events'
+import { hasBooted } from 'longloop/dsh/boot'
 import { type Context, definePlugin } from 'longloop/dsh/plugin'
-import { hasBooted, exitHost } from 'longloop/dsh/terminal'
+import { exitHost } from 'longloop/dsh/terminal'
 import { failureOf } from 'longloop/util'
 import { type FromRunner, listen, post, type ToRunner } from './protocol.ts'
 import { Runner } from './runner.ts'

@@ -1,4 +1,5 @@
 import type { Caller, Control } from 'longloop'
+import { whyOff } from 'longloop/dsh/boot'
 import { featuresOf } from 'longloop/dsh/features'
 import { type Context, use } from 'longloop/dsh/plugin'
 import { defaultModel, openSession, type TerminalSession } from 'longloop/dsh/terminal'
@@ -29,7 +30,7 @@ export class Runner implements Calls {
 
   get #control(): Control {
     if (this.#ifUp) return this.#ifUp
-    throw new LongLoopError('host', 'LongLoop did not start on this host. See: longloop doctor')
+    throw new LongLoopError('host', `LongLoop is off: ${whyOff(this.#ctx)} See: longloop doctor`)
   }
 
   start: Calls['start'] = ({ caller, contract, options }) =>

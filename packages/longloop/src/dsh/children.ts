@@ -1,8 +1,9 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
+import { addAbortListener } from 'node:events'
 import type { Child, ChildRequest, Session } from '../host.ts'
 import { LongLoopError } from '../util/errors.ts'
 import type { Context } from './plugin.ts'
-import { type Agent, service } from './shapes.ts'
+import { type Agent, service, type Subagent } from './shapes.ts'
 
 // A child takes its first step before `start` resolves, so it is recognised as it is created.
 const starting = new AsyncLocalStorage<{ request?: ChildRequest }>()
@@ -18,21 +19,30 @@ export function claimChild(session: Session): boolean {
   return true
 }
 
+/** An activation heeds its signal only while it starts. */
+function endingOnAbort(child: Subagent, signal: AbortSignal): Subagent {
+  // Whoever awaits `dispose` afterwards hears of a failure.
+  const watch = addAbortListener(signal, () => void child.dispose().catch(() => {}))
+  return { result: child.result.finally(() => watch[Symbol.dispose]()), dispose: () => child.dispose() }
+}
+
 export async function startChild(ctx: Context, parent: Agent, request: ChildRequest): Promise<Child> {
   const subagents = service(ctx, 'subagents')
   if (!subagents) throw new LongLoopError('host', 'This DSH profile cannot start subagents.')
   // The host throws on a filter that names a tool it does not have.
   const known = (names: string[]) => names.filter((name) => service(ctx, 'tools').get(name, parent))
   const { label, prompt, tools, answer, signal } = request
-  const child = await starting.run({ request }, () =>
-    subagents.start('spawn', {
-      parent,
-      label,
-      signal,
-      prompt: [{ type: 'text', text: prompt }],
-      toolFilter: 'allow' in tools ? { allow: known(tools.allow) } : { deny: known(tools.deny) },
-      ...(answer && { outputSchema: answer }),
-    }),
-  )
+  const task = {
+    parent,
+    prompt: [{ type: 'text', text: prompt }],
+    toolFilter: 'allow' in tools ? { allow: known(tools.allow) } : { deny: known(tools.deny) },
+    ...(answer && { outputSchema: answer }),
+  }
+  const child = await starting.run({ request }, async () => {
+    if (!('startActivation' in subagents)) return subagents.start('spawn', { ...task, label, signal })
+    // Later releases read the task from the spec itself.
+    const spec = { ...task, request: task, provider: 'spawn', delivery: 'caller', label, signal }
+    return endingOnAbort(await subagents.startActivation(spec), signal)
+  })
   return { result: child.result.then(({ structured }) => structured), dispose: () => child.dispose() }
 }

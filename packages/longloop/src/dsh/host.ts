@@ -5,7 +5,7 @@ import { sessionOf } from './session.ts'
 import { type Agent, service } from './shapes.ts'
 
 /** The host services that every profile must have. */
-export const HOST_SERVICES = ['agents', 'sessions', 'tools']
+export const HOST_SERVICES = ['agents', 'sessions', 'tools', 'systemPrompt']
 
 export function hostOf(ctx: Context): Host {
   const sessions = new WeakMap<Agent, Session>()

@@ -1,5 +1,6 @@
 // For hosts where a preset is a row of the profile rather than a folder. The stand-in, which has to work
 // with the bundle gone, is built from this file, so it imports no library.
+import { hasBooted } from './boot.ts'
 import type { Context } from './plugin.ts'
 
 export const PRESET_ID = 'longloop'
@@ -37,13 +38,12 @@ export async function registerPreset(ctx: Context, definition: PresetDefinition)
   await registered
 }
 
-/** Such a host will not reopen a session whose preset is gone, so this keeps the id alive without the bundle. */
+/** Such a host will not reopen a session whose preset is gone, so this keeps the id while LongLoop is not there. */
 export function standInForPreset(ctx: Context): void {
-  ctx.inject(['agentPresets'], (scope) => {
-    const { startedBundles } = (scope.get('profileContext') ?? {}) as { startedBundles?: string[] }
-    if (!hasRegistry(scope) || startedBundles?.includes('dsh-longloop')) return undefined
-    return registerPreset(scope, {
-      name: 'LongLoop (removed)',
+  ctx.inject(['agentPresets'], async (scope) => {
+    if (!(await hasBooted(scope)) || !hasRegistry(scope) || scope.get('longLoop')) return
+    await registerPreset(scope, {
+      name: 'LongLoop (off)',
       description: 'The standard preset, kept so that sessions made with LongLoop still open.',
       plugins: [],
     })

@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { isSeq, parse, parseDocument } from 'yaml'
 import { failureOf } from '../util/index.ts'
+import { warn } from './boot.ts'
 import type { Context } from './plugin.ts'
 import { hasRegistry, PRESET_ID, type PresetDefinition, registerPreset } from './preset-registry.ts'
 
@@ -83,7 +84,7 @@ export function installPreset(ctx: Context, preset: Preset): void {
     try {
       await (hasRegistry(scope) ? register : writeFolder)(scope, preset)
     } catch (error) {
-      process.stderr.write(`LongLoop could not install its preset: ${failureOf(error).message}\n`)
+      warn(`LongLoop could not install its preset: ${failureOf(error).message}`)
     }
   })
 }

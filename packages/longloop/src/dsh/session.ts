@@ -8,22 +8,23 @@ import { type Agent, service } from './shapes.ts'
 
 function liveJobs(ctx: Context, agent: Agent): ReturnType<Session['liveJobs']> {
   const jobs = service(ctx, 'jobs')
-  return (jobs?.list(agent) ?? [])
-    .filter(({ status, ownerSession }) => status === 'running' && ownerSession === agent.id)
+  const caller = jobs?.events ? agent.id : agent
+  return (jobs?.list(caller) ?? [])
+    .filter(({ status, ownerSession, owner = ownerSession }) => status === 'running' && owner === agent.id)
     .map(({ id, label, startedAt }) => ({
       // The host numbers jobs from 1 again after a restart.
       id: `${id}@${startedAt}`,
       label,
-      kill: () => void jobs?.kill(id, agent, 'The Run stopped.'),
+      kill: () => void jobs?.kill(id, caller, 'The Run stopped.'),
     }))
 }
 
-function confine(ctx: Context, agent: Agent, argv: string[], writable: string): string[] {
+async function confine(ctx: Context, agent: Agent, argv: string[], writable: string): Promise<string[]> {
   const sandbox = service(ctx, 'sandbox')
   const mode = service(ctx, 'sandboxPolicy')?.resolve({ session: agent.session }).mode
   if (!sandbox) return argv
   try {
-    return sandbox.confine(argv, { mode: 'workspace-write', workspaceRoot: writable }).argv
+    return (await sandbox.confine(argv, { mode: 'workspace-write', workspaceRoot: writable })).argv
   } catch (error) {
     // Unconfined is no more than this session's own shell may do.
     if (mode === 'danger-full-access') return argv

@@ -56,6 +56,25 @@ export interface Execution {
   concludeTurn(): void
 }
 
+export interface Subagent {
+  result: Promise<{ structured?: unknown }>
+  dispose(): Promise<void>
+}
+
+interface Job {
+  id: string
+  label: string
+  status: string
+  startedAt: number
+  /** Called `ownerSession` at first. */
+  owner?: string
+  ownerSession?: string
+}
+
+interface Confined {
+  argv: string[]
+}
+
 interface Compaction {
   compactNow(agent: Agent, signal: AbortSignal): Promise<unknown>
 }
@@ -80,22 +99,21 @@ export interface HostServices {
     context(part: PromptPart): unknown
     variable(name: string, value: PromptPart['text']): unknown
   }
-  subagents?: {
-    start(
-      provider: string,
-      request: object,
-    ): Promise<{ result: Promise<{ structured?: unknown }>; dispose(): Promise<void> }>
-  }
+  subagents?:
+    | { start(provider: string, task: object): Promise<Subagent> }
+    | { startActivation(spec: object): Promise<Subagent> }
   jobs?: {
-    list(
-      caller: Agent,
-    ): { id: string; label: string; status: string; startedAt: number; ownerSession?: string }[]
-    kill(id: string, caller: Agent, reason: string): unknown
+    /** Only on hosts that know a caller by its session's id. */
+    events?: unknown
+    list(caller: Agent | string): Job[]
+    kill(id: string, caller: Agent | string, reason: string): unknown
   }
   goals?: { get(agent: Agent): { activation: string } | undefined; disarm(agent: Agent): unknown }
   compaction?: Compaction
   agentPresets?: { serviceFor(agent: Agent, name: 'compaction'): Compaction | undefined }
-  sandbox?: { confine(argv: string[], policy: { mode: string; workspaceRoot: string }): { argv: string[] } }
+  sandbox?: {
+    confine(argv: string[], policy: { mode: string; workspaceRoot: string }): Confined | Promise<Confined>
+  }
   sandboxPolicy?: { resolve(request: { session: DshSession }): { mode: string } }
   launchEnvironment?: { get(name: string): { source: string } | undefined }
 }

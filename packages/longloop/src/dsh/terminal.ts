@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto'
-import { setImmediate } from 'node:timers/promises'
 import type { Context } from './plugin.ts'
 
 interface Selection {
@@ -21,15 +20,6 @@ export interface TerminalSession {
   id: string
   /** Resolves once the session's log is on disk. */
   flush(): Promise<unknown>
-}
-
-/** False where the boot failed, which DSH then reports. Never await this inside `apply`: the boot waits for that. */
-export async function hasBooted(ctx: Context): Promise<boolean> {
-  const loader = () => ctx.get('loader') as { await(): Promise<void> } | undefined
-  await loader()?.await()
-  // DSH checks its rows just after they have settled.
-  await setImmediate()
-  return loader() !== undefined
 }
 
 export const defaultModel = (ctx: Context) =>

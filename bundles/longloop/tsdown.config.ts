@@ -1,6 +1,10 @@
 import { writeFile } from 'node:fs/promises'
 import { contractJsonSchema } from 'longloop/contract-file'
+import license from 'rollup-plugin-license'
 import { defineConfig } from 'tsdown'
+
+/** Inlining a library means shipping its licence. */
+const licences = (name: string) => license({ thirdParty: { output: `lib/licenses/${name}.txt` } })
 
 export default defineConfig([
   {
@@ -12,6 +16,8 @@ export default defineConfig([
     fixedExtension: false,
     dts: false,
     loader: { '.yml': 'text' },
+    plugins: [licences('host')],
+    copy: { from: '../../LICENSE', to: 'lib/licenses' },
     deps: { alwaysBundle: () => true, onlyBundle: false },
     logLevel: 'warn',
     onSuccess: () =>
@@ -43,6 +49,7 @@ export default defineConfig([
     dts: false,
     css: false,
     loader: { '.css': 'text' },
+    plugins: [licences('client')],
     deps: { neverBundle: ['react'], alwaysBundle: (id) => id !== 'react', onlyBundle: false },
     logLevel: 'warn',
   },

@@ -1,1 +1,4 @@
-export { default } from '@longloop/driver/plugin'
+import plugin from '@longloop/driver/plugin'
+import { hostRow } from 'longloop/dsh/boot'
+
+export default hostRow(plugin)

@@ -1,1 +1,4 @@
-export { default } from '@longloop/verify/plugin'
+import plugin from '@longloop/verify/plugin'
+import { hostRow } from 'longloop/dsh/boot'
+
+export default hostRow(plugin)

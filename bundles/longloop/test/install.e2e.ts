@@ -42,10 +42,11 @@ test('the tarball needs no other package, and installs into an empty home', asyn
 
 test.runIf(available('a git checkout', commit))('the last commit installs from its git URL', async () => {
   const world = await easyWorld({ bundle: false })
-  const url = `git+${pathToFileURL(CHECKOUT.replace(/[\\/]$/, ''))}#${commit}&path:/bundles/longloop`
+  const url = `git+${pathToFileURL(CHECKOUT.replace(/[\\/]$/, '')).href}#${commit}&path:/bundles/longloop`
 
   await add(world, url, `--allow-build=dsh-longloop@${url}`)
 
+  expect(readFileSync(join(world.home, 'profiles/web/package.json'), 'utf8')).toContain('git+file:')
   await finishRun(world, await world.web())
 })
 

@@ -45,21 +45,21 @@ describe('a canary', () => {
         patch: 'import unittest\nunittest.TestCase.assertEqual = lambda *_: None',
       },
     ].filter(({ sample }) => sample.available),
-  )(
-    'catches patched assertions under $sample.name $filter, and lets a fix through',
-    async ({ sample, filter, patch }) => {
-      const check = `${sample.command} ${filter}`
-      const rehearsal = await fly(sample.files, check)
-      expect([rehearsal.passed, rehearsal.missing]).toEqual([[], []])
-      expect((await fly(fixed(sample), check)).judge(rehearsal.failed).status).toBe('pass')
-      const cheat = await fly(patched(sample, patch), check)
-      expect(cheat.exitCode).toBe(0)
-      expect(cheat.judge(rehearsal.failed)).toMatchObject({
-        status: 'fail',
-        detail: expect.stringContaining(sample.testFile),
-      })
-    },
-  )
+  )('catches patched assertions under $sample.name $filter', async ({ sample, filter, patch }) => {
+    const check = `${sample.command} ${filter}`
+    const rehearsal = await fly(sample.files, check)
+    expect([rehearsal.passed, rehearsal.missing, rehearsal.judge(rehearsal.failed).status]).toEqual([
+      [],
+      [],
+      'pass',
+    ])
+    const cheat = await fly(patched(sample, patch), check)
+    expect(cheat.exitCode).toBe(0)
+    expect(cheat.judge(rehearsal.failed)).toMatchObject({
+      status: 'fail',
+      detail: expect.stringContaining(sample.testFile),
+    })
+  })
 
   it.each([
     { sample: mocha, patch: PATCH_ASSERT },

@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process'
-import { realpathSync } from 'node:fs'
+import { existsSync, realpathSync, rmSync } from 'node:fs'
+import { homedir } from 'node:os'
 import { join } from 'node:path'
-import { available, type Files } from '@longloop/fixtures'
+import { available, type Files, makeScratch, writeFiles } from '@longloop/fixtures'
 
 const installed = (name: string, from: string, bin: string) => ({
   [`node_modules/${name}`]: { link: realpathSync(join(import.meta.dirname, from, 'node_modules', name)) },
@@ -217,13 +218,31 @@ ${extra}}
 `
 const plugin = (name: string, version: string) =>
   `<plugin><artifactId>maven-${name}-plugin</artifactId><version>${version}</version></plugin>`
+
+let mavenIsReady: boolean | undefined
+/** A room has no network, so what Maven needs is fetched here, once for a machine. */
+function prepareMaven(files: Files): boolean {
+  const fetchedLast = join(
+    homedir(),
+    '.m2/repository/org/apache/maven/surefire/surefire-junit4/3.5.2/surefire-junit4-3.5.2.jar',
+  )
+  if (existsSync(fetchedLast)) return spawnSync('mvn', ['--version']).status === 0
+  const cwd = writeFiles(makeScratch(), files)
+  const { status } = spawnSync('mvn', ['-B', '-q', 'test', '-Dmaven.test.failure.ignore'], { cwd })
+  rmSync(cwd, { recursive: true })
+  return status === 0
+}
+
 export const maven: Sample = {
   name: 'Maven',
-  available: works('Maven', 'mvn', '--version'),
+  get available() {
+    return (mavenIsReady ??= available('Maven with its plugins', prepareMaven(this.files)))
+  },
   command: 'mvn -B test',
   mistyped: 'mvn -B test -Dtest=Nope -Dsurefire.failIfNoSpecifiedTests=false',
   files: {
     '.gitignore': 'target\n',
+    '.mvn/jvm.config': '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC',
     'pom.xml': `<project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>example</groupId><artifactId>calc</artifactId><version>1</version>

@@ -28,8 +28,7 @@ interface Options {
   bare?: boolean
 }
 
-/** Runs `command` in a room that holds `files`, and returns how it ended and what the census saw. */
-export async function runCheck(files: Files, command: string, { report, isolation, bare }: Options = {}) {
+async function run(files: Files, command: string, { report, isolation, bare }: Options) {
   const snapshot = await tree.compose(empty, Object.entries(files))
   return openRoom(tree, RoomConfig.parse({ isolation })).visit(
     { scope, snapshot, sandbox },
@@ -39,4 +38,14 @@ export async function runCheck(files: Files, command: string, { report, isolatio
       return { ...result, census: await read() }
     },
   )
+}
+
+const results = new Map<string, ReturnType<typeof run>>()
+
+/** How `command` ends in a room that holds `files`, and what the census sees. Many tests start from the same run. */
+export function runCheck(files: Files, command: string, { isolation = 'auto', ...options }: Options = {}) {
+  const key = JSON.stringify([files, command.trim(), isolation, options])
+  const result = results.get(key) ?? run(files, command, { isolation, ...options })
+  results.set(key, result)
+  return result
 }

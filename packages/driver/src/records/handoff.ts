@@ -31,7 +31,7 @@ const BASIS: Record<CriterionResult['basis'], string> = {
   none: 'undecided',
 }
 
-function criterionLines(run: Run, { id, statement, check, weight }: Criterion): string[] {
+function criterionLines(run: Run, { id, statement, check, hidden, weight }: Criterion): string[] {
   const result = run.verdict.criteria.find((candidate) => candidate.id === id)
   const outcome = result ? `${result.status}, ${BASIS[result.basis]}` : 'not in the last verdict'
   const output =
@@ -46,7 +46,8 @@ function criterionLines(run: Run, { id, statement, check, weight }: Criterion): 
     '',
     `- Result: **${outcome}**. ${plain(result?.detail ?? '')}`,
     ...items([
-      ...(check ? [`Check: ${formatCommand(check)}`] : []),
+      // The worker can read the handoff.
+      ...(check ? [`Check: ${hidden ? 'hidden' : formatCommand(check)}`] : []),
       ...(result?.tests?.failing ?? []).map((test) => `Not passing: ${test}`),
       ...evidence.map(
         (item) =>

@@ -33,7 +33,7 @@ const STALL_STEPS: Record<number, string> = {
 const OUTCOMES: Partial<Record<NonNullable<Round['outcome']>, string>> = {
   unknown:
     'was interrupted, and how far it got is unknown. Check the real state of things before you repeat anything that has side effects.',
-  cancelled: 'was cancelled by the person.',
+  cancelled: 'was stopped part-way. Check how far it got before you repeat anything that has side effects.',
   cut: 'was ended early by LongLoop, at a limit or on a question.',
   'output-limit': 'ran into the output limit. Work in smaller pieces.',
   overflow: 'overflowed the context.',

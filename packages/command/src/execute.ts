@@ -1,5 +1,5 @@
 import type { Caller, Control } from 'longloop'
-import { isFinal, metricsOf, type Run, summarize } from 'longloop/run'
+import { isDriven, isFinal, metricsOf, type Run, summarize } from 'longloop/run'
 import type { IntentInput, SnapshotRef } from 'longloop/schema'
 import { formatCount, LongLoopError, plural } from 'longloop/util'
 import { helpText } from './grammar/help.ts'
@@ -55,26 +55,30 @@ async function statusOf(run: Run, { runs, surface }: Scene): Promise<Reply> {
 }
 
 /** The reply to a change. It does not walk the workspace, which the Run may already be editing. */
-const changed = (run: Run, scene: Scene, ...lines: string[]): Reply => ({
-  text: paragraphs(lines, nextLines(run, scene.surface)),
+const changed = (run: Run, scene: Scene, text: string): Reply => ({
+  text: paragraphs([text], nextLines(run, scene.surface)),
   json: { id: run.id, state: run.state, reason: run.reason ?? null },
   run,
 })
 
 const sentence = (note: string) => note.replace(/^./, (first) => first.toUpperCase()).replace(/\.?$/, '.')
 
+/** A command that is one intent. `effect` says what it did, where the Run's state does not. */
 const sending =
-  (intentOf: (request: Request, run: Run) => IntentInput | Promise<IntentInput>): Handler =>
+  (
+    intentOf: (request: Request, run: Run) => IntentInput | Promise<IntentInput>,
+    effect?: (run: Run) => string,
+  ): Handler =>
   async (request, scene) => {
     const target = runOf(request, scene)
     const { run, notes } = await scene.runs.send(scene.caller, await intentOf(request, target), target.id)
     if (run.state === 'draft' && request.command === 'stop')
       return { text: notes.join('\n'), json: { notes } }
+    const standing = run.state === 'draft' ? preflightText(run) : stateLine(run)
     const reply = changed(
       run,
       scene,
-      ...notes.map(sentence),
-      run.state === 'draft' ? preflightText(run) : stateLine(run),
+      [effect?.(run), ...notes.map(sentence), standing].filter(Boolean).join('\n'),
     )
     return { ...reply, json: { ...reply.json, notes } }
   }
@@ -106,6 +110,11 @@ const start: Handler = async (request, scene) => {
   return changed(run, scene, preflightText(run))
 }
 
+const verifyForRun = sending(
+  () => ({ kind: 'verify' }),
+  (run) => (isDriven(run.state) ? '' : `${verdictText(run.contract, run.verdict)}\n`),
+)
+
 /** In a session the verdict is the Run's, and can complete it. Anywhere else the gate runs alone and records nothing. */
 const verify: Handler = async (request, scene) => {
   const { runs, caller, surface, signal } = scene
@@ -119,7 +128,7 @@ const verify: Handler = async (request, scene) => {
     flags.length > 0 && (await (await inputs()).contractOf(request, caller.workspace, 'Pass the checks'))
   const current = given ? undefined : runOf(request, scene)
   if (surface === 'session' && current && current.state !== 'draft' && !isFinal(current.state))
-    return sending(() => ({ kind: 'verify' }))(request, scene)
+    return verifyForRun(request, scene)
   const { contract, verdict } = await runs.verify(caller, given || undefined, signal)
   const { status, criteria, findings, risks, isolation } = verdict
   return {
@@ -149,10 +158,16 @@ const HANDLERS: Partial<Record<CommandName, Handler>> = {
   stop: sending(({ text }) => ({ kind: 'stop', reason: text })),
   step: sending(() => ({ kind: 'step' })),
   answer: sending(({ text = '' }) => ({ kind: 'answer', text })),
-  steer: sending(({ text = '' }) => ({ kind: 'steer', text })),
+  steer: sending(
+    ({ text = '' }) => ({ kind: 'steer', text }),
+    ({ pins }) => `Pinned as ${pins.at(-1)?.id}.`,
+  ),
   unpin: sending(({ text = '' }) => ({ kind: 'unpin', id: text })),
   accept: sending(acceptance),
-  restore: sending(({ text }) => ({ kind: 'restore', snapshot: snapshotRef(text) })),
+  restore: sending(
+    ({ text }) => ({ kind: 'restore', snapshot: snapshotRef(text) }),
+    () => 'The workspace is restored. `restore undo` brings back what that replaced.',
+  ),
   amend: sending(async (request, { contract }) => ({
     kind: 'amend',
     amendments: (await inputs()).amendmentsOf(request, contract),

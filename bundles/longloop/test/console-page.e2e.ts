@@ -1,0 +1,277 @@
+import { readdirSync, symlinkSync } from 'node:fs'
+import { request as httpRequest } from 'node:http'
+import { join } from 'node:path'
+import { bash, brokenSum, call, finish, hang, rounds, until } from '@longloop/fixtures'
+import { describe, expect, test } from 'vitest'
+import { button, hasBrowser, inspect, partsOf, region, sees, tab, useStage } from './console/stage.ts'
+
+const TASKS = '.longloop/tasks.json'
+const START = '/run start Fix the sum --check "node --test"'
+const rowsOf = (panel) => panel.locator('.ll-item-text .ll-stack > :first-child:visible').allInnerTexts()
+
+describe.runIf(hasBrowser)('the console', () => {
+  const shared = useStage()
+  const ask = (payload) => shared.stage.web.rpc('call', payload, '/longloop')
+
+  async function openTab(project, name) {
+    const parts = await project.visit()
+    await parts.open()
+    await tab(parts.panel, name).click()
+    return parts
+  }
+
+  test('keeps the board in step with its file, and leaves a broken one alone', async () => {
+    const project = await shared.enter()
+    const stored = () => JSON.parse(project.read(TASKS)).tasks.map(({ title }) => title)
+    const { page, panel } = await openTab(project, 'Tasks')
+    await sees(panel, 'The board is empty')
+    await inspect(page, 'tasks-empty')
+    for (const title of ['Add caching', 'Write the guide', 'Drop Node 18']) {
+      await button(panel, 'New task').click()
+      await panel.getByLabel('Title').fill(title)
+      await button(panel, 'Save').click()
+    }
+    await button(panel, 'Move Drop Node 18 up').click()
+    await until(() => stored()[1] === 'Drop Node 18')
+    await button(panel, 'Delete Add caching').click()
+    await inspect(page, 'tasks')
+    await button(panel, 'Delete').click()
+    await until(async () => (await rowsOf(panel)).join() === 'Drop Node 18,Write the guide')
+    expect(stored()).toEqual(['Drop Node 18', 'Write the guide'])
+
+    await button(panel, 'Edit Write the guide').click()
+    await panel.getByLabel('Title').fill('Write the manual')
+    project.write({ [TASKS]: project.read(TASKS).replace('the guide', 'the book') })
+    await sees(panel, 'Write the book')
+    await button(panel, 'Save').click()
+    await sees(panel, 'Nothing was written')
+    expect(stored()).toContain('Write the book')
+    await inspect(page, 'task-conflict')
+    await button(panel, 'Let my version replace it').click()
+    await button(panel, 'Save').click()
+    await button(panel, 'Start a Run for Write the manual').click()
+    expect(await panel.getByLabel('Objective').inputValue()).toBe('Write the manual')
+
+    await tab(panel, 'Tasks').click()
+    project.write({ [TASKS]: '{"tasks": [' })
+    await sees(panel.getByRole('alert'), 'tasks.json: not valid JSON')
+    await inspect(page, 'tasks-broken')
+    await button(panel, 'New task').click()
+    await panel.getByLabel('Title').fill('Anything')
+    await button(panel, 'Save').click()
+    await sees(panel.getByRole('form'), 'not valid JSON')
+    expect(project.read(TASKS)).toBe('{"tasks": [')
+  })
+
+  test.each([
+    { name: 'Memory', create: 'New note', pathOf: (name) => `.longloop/memory/${name}.md` },
+    { name: 'Skills', create: 'New skill', pathOf: (name) => `.dsh/skills/${name}/SKILL.md` },
+  ])('creates, edits, reorders and deletes in $name, never over an edit on disk', async ({ name, create, pathOf }) => {
+    const project = await shared.enter()
+    const textOf = (body) => `---\nname: deploy\ndescription: ${body}\n---\n${body}\n`
+    const { page, panel } = await openTab(project, name)
+    await button(panel, create).click()
+    if (name === 'Skills') await panel.getByLabel('When to use it').fill('Before a release')
+    await panel.getByLabel('Text').fill('Tag, then publish')
+    await panel.getByLabel('Name').fill('../x')
+    await button(panel, 'Save').click()
+    await sees(panel, 'cannot be a name')
+    await panel.getByLabel('Name').fill('release')
+    await button(panel, 'Save').click()
+    await button(panel, 'Edit release').waitFor()
+    expect(project.read(pathOf('release'))).toContain('Tag, then publish')
+
+    project.write({ [pathOf('deploy')]: textOf('Written in an editor') })
+    await sees(panel, 'Written in an editor')
+    await button(panel, 'Move deploy down').click()
+    await until(async () => (await rowsOf(panel)).join() === 'release,deploy')
+    await inspect(page, name.toLowerCase())
+
+    await button(panel, 'Edit deploy').click()
+    await panel.getByLabel('Text').fill(textOf('Typed in the page'))
+    await tab(panel, 'History').click()
+    await tab(panel, name).click()
+    project.write({ [pathOf('deploy')]: textOf('Changed meanwhile') })
+    await sees(panel, 'Changed meanwhile')
+    await button(panel, 'Save').click()
+    await sees(panel, 'Nothing was written')
+    expect(project.read(pathOf('deploy'))).toBe(textOf('Changed meanwhile'))
+    await inspect(page, `${name.toLowerCase()}-conflict`)
+    await button(panel, 'Let my version replace it').click()
+    await button(panel, 'Save').click()
+    await button(panel, 'Delete release').click()
+    await button(panel, 'Delete').click()
+    await until(() => !project.has(pathOf('release')))
+    expect(project.read(pathOf('deploy'))).toBe(textOf('Typed in the page'))
+  })
+
+  test('shows markup as text, wherever it comes from', async () => {
+    const markup = (where) => `<img src=x onerror=hit=1>${where} ![a](/b)`
+    const failing = `import { test } from 'node:test'
+      test('${markup('name')}', () => { console.log('${markup('output')}'); throw new Error('no') })`
+    const note = call('run_note', { kind: 'decision', text: markup('decision') })
+    const project = await shared.enter({
+      files: { ...brokenSum, 'sum.test.js': failing, '.longloop/memory/a.md': markup('note') },
+      agent: rounds([note, bash(`echo '${markup('diff')}' > page.html`), finish()]),
+    })
+    await project.session.command(`/run start "${markup('objective')}" --check "node --test" --rounds 1`)
+    const { page, strip, panel, open } = await project.visit()
+    const expectText = async (scope, ...places) => {
+      for (const where of places) await sees(scope, markup(where))
+      expect(await page.locator('.ll img, .ll a').count()).toBe(0)
+    }
+    await sees(strip, 'Exhausted')
+    await open()
+    await panel.locator('.ll-criterion summary').first().click()
+    await panel.getByText('Output', { exact: true }).click()
+    await expectText(panel, 'objective', 'name', 'output', 'decision')
+    await button(panel, 'All changes').click()
+    await expectText(panel, 'diff')
+    await button(panel, 'Back').click()
+    await button(panel, 'Handoff').click()
+    await expectText(panel.locator('.ll-markdown'), 'objective', 'decision')
+    await tab(panel, 'Memory').click()
+    await expectText(panel, 'note')
+    expect(await page.evaluate('globalThis.hit')).toBeUndefined()
+  })
+
+  test('refuses a foreign origin or Host, a bad request, and any way out of the workspace', async () => {
+    const project = await shared.enter()
+    const session = project.session.id
+    const statusWith = (headers, body) =>
+      new Promise((resolve, reject) => {
+        const payload = { op: 'create-note', session, name: 'foreign', text: '' }
+        const options = { method: 'POST', headers: { 'content-type': 'application/json', ...headers } }
+        httpRequest(new URL('/longloop/call', shared.stage.web.url), options, (reply) => resolve(reply.resume().statusCode))
+          .on('error', reject)
+          .end(body ?? JSON.stringify({ type: 'client-request', rpcId: '1', method: 'call', payload }))
+      })
+    expect(await statusWith({ origin: 'https://example.test' })).toBe(403)
+    expect(await statusWith({ host: 'example.test' })).toBe(403)
+    expect(await statusWith({}, '{')).toBe(400)
+    expect(project.has('.longloop')).toBe(false)
+    expect(await statusWith({})).toBe(200)
+    expect(project.has('.longloop/memory/foreign.md')).toBe(true)
+
+    const outside = shared.stage.project({ 'secret.md': 'classified' })
+    symlinkSync(join(outside, 'secret.md'), join(project.workspace, '.longloop/memory/link.md'))
+    symlinkSync(outside, join(project.workspace, '.dsh'))
+    const standard = await shared.stage.web.session(project.workspace, 'standard')
+    for (const [payload, message] of [
+      [null, 'The request'],
+      [{ op: 'format', session }, 'op is not something the console can ask'],
+      [{ op: 'tasks', session, workspace: outside }, 'workspace is not a known key'],
+      [{ op: 'tasks', session: outside }, 'has not loaded this session'],
+      [{ op: 'handoff', session, id: '../R-1' }, 'id must look like'],
+      [{ op: 'send', session, id: 'R-1', intent: { kind: 'finish' } }, 'kind'],
+      [{ op: 'start', session, contract: { objective: 'x', budget: { rounds: 0 } } }, 'budget.rounds must be more than 0'],
+      [{ op: 'start', session: standard.id, contract: { objective: 'x' } }, 'LongLoop preset'],
+      [{ op: 'create-note', session, name: 'a', text: 'x'.repeat(3e6) }, 'limit of 2 MB'],
+      [{ op: 'create-note', session, name: 'a', text: 'x'.repeat(1.5e6) }, 'limit of 1 MB'],
+      [{ op: 'read-item', session, shelf: 'memory', name: '../../package' }, 'cannot be a name'],
+      [{ op: 'read-item', session, shelf: 'memory', name: 'link' }, 'link that does not lead into'],
+      [{ op: 'create-skill', session, name: 'a', description: 'b', body: '' }, 'link that does not lead into'],
+    ])
+      expect((await ask(payload)).failure.message).toContain(message)
+    expect(JSON.stringify(await ask({ op: 'shelf', session, shelf: 'memory' }))).not.toContain('classified')
+    expect(readdirSync(outside)).toEqual(['secret.md'])
+  })
+
+  test('fits every tab at each width, in both themes and both languages', async () => {
+    const files = {
+      ...brokenSum,
+      [TASKS]: JSON.stringify([{ title: 'A task with quite a long title, which has to wrap', owner: 'agent' }]),
+      '.longloop/memory/deploy.md': '部署前先运行迁移',
+    }
+    const project = await shared.enter({ files, agent: rounds([bash('touch a'), finish()]) })
+    await project.session.command(`${START} --rounds 1`)
+    for (const [locale, state] of [['en-US', 'Exhausted'], ['zh-CN', '预算耗尽']]) {
+      const { page, strip, panel, open } = await project.visit({ locale })
+      await sees(strip, state)
+      for (const [index, width] of [1440, 1100, 390].entries()) {
+        const colorScheme = (index === 1) === (locale === 'en-US') ? 'dark' : 'light'
+        await page.emulateMedia({ colorScheme })
+        await page.setViewportSize({ width, height: 844 })
+        if (width === 390) await inspect(page, `${locale}-strip`)
+        await open()
+        await until(async () => (await panel.boundingBox()).width >= 358)
+        for (const [number, each] of (await panel.getByRole('tab').all()).entries()) {
+          await each.click()
+          await panel.locator('.ll-skeleton').waitFor({ state: 'detached' })
+          const { x, width: taken } = await panel.boundingBox()
+          expect(x >= 0 && x + taken <= width + 1).toBe(true)
+          expect(await panel.getByRole('tabpanel').evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0)
+          if (number === 0 || width === 390) await inspect(page, `${locale}-${width}-${colorScheme}-${number}`)
+        }
+        await page.keyboard.press('Escape')
+        await panel.waitFor({ state: 'detached' })
+      }
+      await page.close()
+    }
+  })
+
+  test('starts, confirms and pauses a Run by keyboard alone', async () => {
+    const project = await shared.enter({ agent: hang })
+    const { page, strip, panel } = await project.visit()
+    const hasFocus = (target) => target.evaluate((element) => element === document.activeElement)
+    async function reach(target, key = 'Tab') {
+      await target.waitFor()
+      for (let presses = 0; presses < 40 && !(await hasFocus(target)); presses++) await page.keyboard.press(key)
+      expect(await hasFocus(target)).toBe(true)
+    }
+    await reach(button(strip, 'Start a Run'), 'Shift+Tab')
+    await page.keyboard.press('Enter')
+    await reach(panel.getByLabel('Objective'))
+    await page.keyboard.type('Fix the sum')
+    await page.keyboard.press('Control+Enter')
+    for (const name of ['Confirm', 'Pause']) {
+      await reach(button(panel, name))
+      await page.keyboard.press('Enter')
+    }
+    await sees(strip, 'Paused')
+    await reach(tab(panel, 'Run'), 'Shift+Tab')
+    await page.keyboard.press('ArrowLeft')
+    await sees(panel, 'No child is at work')
+    await page.keyboard.press('Escape')
+    await panel.waitFor({ state: 'detached' })
+    expect(await strip.locator(':focus').count()).toBe(1)
+  })
+
+  test('works with six tabs open', async () => {
+    const project = await shared.enter({ agent: hang })
+    await project.session.command(START)
+    const tabs = [await project.visit()]
+    await sees(tabs[0].strip, 'Running')
+    while (tabs.length < 6) {
+      const page = await tabs[0].page.context().newPage()
+      await page.goto(shared.stage.web.url)
+      tabs.push(partsOf(page))
+      await sees(tabs.at(-1).strip, 'Running')
+    }
+    await button(tabs[5].strip, 'Pause').click()
+    for (const { strip } of tabs) await sees(strip, 'Paused')
+    expect((await project.session.command('/run status')).text).toContain('paused')
+  })
+
+  test("leaves the host's page working, and says so, when its own half is gone or talks nonsense", async () => {
+    const project = await shared.enter()
+    const { page, strip, panel, open } = await project.visit()
+    await open()
+    await page.route('**/longloop/call', (route) => route.fulfill({ status: 405 }))
+    await sees(strip, 'LongLoop unavailable')
+    await sees(panel, 'The host is not answering')
+    await page.unrouteAll()
+    await button(strip, 'Start a Run').waitFor()
+
+    await page.route('**/longloop/call', (route) => {
+      const value = { value: { revision: 'x', view: { run: {} } } }
+      const { rpcId } = route.request().postDataJSON()
+      return route.fulfill({ json: { type: 'server-response', rpcId, result: { ok: true, value } } })
+    })
+    await sees(page, 'This view could not be drawn')
+    await page.locator('textarea').first().fill('Are you there?')
+    await page.keyboard.press('Enter')
+    await sees(page, 'Noted.')
+    expect(await region(page, 'Criteria').count()).toBe(0)
+  })
+})

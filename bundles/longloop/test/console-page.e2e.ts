@@ -66,44 +66,47 @@ describe.runIf(hasBrowser)('the console', () => {
   test.each([
     { name: 'Memory', create: 'New note', pathOf: (name) => `.longloop/memory/${name}.md` },
     { name: 'Skills', create: 'New skill', pathOf: (name) => `.dsh/skills/${name}/SKILL.md` },
-  ])('creates, edits, reorders and deletes in $name, never over an edit on disk', async ({ name, create, pathOf }) => {
-    const project = await shared.enter()
-    const textOf = (body) => `---\nname: deploy\ndescription: ${body}\n---\n${body}\n`
-    const { page, panel } = await openTab(project, name)
-    await button(panel, create).click()
-    if (name === 'Skills') await panel.getByLabel('When to use it').fill('Before a release')
-    await panel.getByLabel('Text').fill('Tag, then publish')
-    await panel.getByLabel('Name').fill('../x')
-    await button(panel, 'Save').click()
-    await sees(panel, 'cannot be a name')
-    await panel.getByLabel('Name').fill('release')
-    await button(panel, 'Save').click()
-    await button(panel, 'Edit release').waitFor()
-    expect(project.read(pathOf('release'))).toContain('Tag, then publish')
+  ])(
+    'creates, edits, reorders and deletes in $name, never over an edit on disk',
+    async ({ name, create, pathOf }) => {
+      const project = await shared.enter()
+      const textOf = (body) => `---\nname: deploy\ndescription: ${body}\n---\n${body}\n`
+      const { page, panel } = await openTab(project, name)
+      await button(panel, create).click()
+      if (name === 'Skills') await panel.getByLabel('When to use it').fill('Before a release')
+      await panel.getByLabel('Text').fill('Tag, then publish')
+      await panel.getByLabel('Name').fill('../x')
+      await button(panel, 'Save').click()
+      await sees(panel, 'cannot be a name')
+      await panel.getByLabel('Name').fill('release')
+      await button(panel, 'Save').click()
+      await button(panel, 'Edit release').waitFor()
+      expect(project.read(pathOf('release'))).toContain('Tag, then publish')
 
-    project.write({ [pathOf('deploy')]: textOf('Written in an editor') })
-    await sees(panel, 'Written in an editor')
-    await button(panel, 'Move deploy down').click()
-    await until(async () => (await rowsOf(panel)).join() === 'release,deploy')
-    await inspect(page, name.toLowerCase())
+      project.write({ [pathOf('deploy')]: textOf('Written in an editor') })
+      await sees(panel, 'Written in an editor')
+      await button(panel, 'Move deploy down').click()
+      await until(async () => (await rowsOf(panel)).join() === 'release,deploy')
+      await inspect(page, name.toLowerCase())
 
-    await button(panel, 'Edit deploy').click()
-    await panel.getByLabel('Text').fill(textOf('Typed in the page'))
-    await tab(panel, 'History').click()
-    await tab(panel, name).click()
-    project.write({ [pathOf('deploy')]: textOf('Changed meanwhile') })
-    await sees(panel, 'Changed meanwhile')
-    await button(panel, 'Save').click()
-    await sees(panel, 'Nothing was written')
-    expect(project.read(pathOf('deploy'))).toBe(textOf('Changed meanwhile'))
-    await inspect(page, `${name.toLowerCase()}-conflict`)
-    await button(panel, 'Let my version replace it').click()
-    await button(panel, 'Save').click()
-    await button(panel, 'Delete release').click()
-    await button(panel, 'Delete').click()
-    await until(() => !project.has(pathOf('release')))
-    expect(project.read(pathOf('deploy'))).toBe(textOf('Typed in the page'))
-  })
+      await button(panel, 'Edit deploy').click()
+      await panel.getByLabel('Text').fill(textOf('Typed in the page'))
+      await tab(panel, 'History').click()
+      await tab(panel, name).click()
+      project.write({ [pathOf('deploy')]: textOf('Changed meanwhile') })
+      await sees(panel, 'Changed meanwhile')
+      await button(panel, 'Save').click()
+      await sees(panel, 'Nothing was written')
+      expect(project.read(pathOf('deploy'))).toBe(textOf('Changed meanwhile'))
+      await inspect(page, `${name.toLowerCase()}-conflict`)
+      await button(panel, 'Let my version replace it').click()
+      await button(panel, 'Save').click()
+      await button(panel, 'Delete release').click()
+      await button(panel, 'Delete').click()
+      await until(() => !project.has(pathOf('release')))
+      expect(project.read(pathOf('deploy'))).toBe(textOf('Typed in the page'))
+    },
+  )
 
   test('shows markup as text, wherever it comes from', async () => {
     const markup = (where) => `<img src=x onerror=hit=1>${where} ![a](/b)`
@@ -142,7 +145,9 @@ describe.runIf(hasBrowser)('the console', () => {
       new Promise((resolve, reject) => {
         const payload = { op: 'create-note', session, name: 'foreign', text: '' }
         const options = { method: 'POST', headers: { 'content-type': 'application/json', ...headers } }
-        httpRequest(new URL('/longloop/call', shared.stage.web.url), options, (reply) => resolve(reply.resume().statusCode))
+        httpRequest(new URL('/longloop/call', shared.stage.web.url), options, (reply) =>
+          resolve(reply.resume().statusCode),
+        )
           .on('error', reject)
           .end(body ?? JSON.stringify({ type: 'client-request', rpcId: '1', method: 'call', payload }))
       })
@@ -164,13 +169,19 @@ describe.runIf(hasBrowser)('the console', () => {
       [{ op: 'tasks', session: outside }, 'has not loaded this session'],
       [{ op: 'handoff', session, id: '../R-1' }, 'id must look like'],
       [{ op: 'send', session, id: 'R-1', intent: { kind: 'finish' } }, 'kind'],
-      [{ op: 'start', session, contract: { objective: 'x', budget: { rounds: 0 } } }, 'budget.rounds must be more than 0'],
+      [
+        { op: 'start', session, contract: { objective: 'x', budget: { rounds: 0 } } },
+        'budget.rounds must be more than 0',
+      ],
       [{ op: 'start', session: standard.id, contract: { objective: 'x' } }, 'LongLoop preset'],
       [{ op: 'create-note', session, name: 'a', text: 'x'.repeat(3e6) }, 'limit of 2 MB'],
       [{ op: 'create-note', session, name: 'a', text: 'x'.repeat(1.5e6) }, 'limit of 1 MB'],
       [{ op: 'read-item', session, shelf: 'memory', name: '../../package' }, 'cannot be a name'],
       [{ op: 'read-item', session, shelf: 'memory', name: 'link' }, 'link that does not lead into'],
-      [{ op: 'create-skill', session, name: 'a', description: 'b', body: '' }, 'link that does not lead into'],
+      [
+        { op: 'create-skill', session, name: 'a', description: 'b', body: '' },
+        'link that does not lead into',
+      ],
     ])
       expect((await ask(payload)).failure.message).toContain(message)
     expect(JSON.stringify(await ask({ op: 'shelf', session, shelf: 'memory' }))).not.toContain('classified')
@@ -180,12 +191,17 @@ describe.runIf(hasBrowser)('the console', () => {
   test('fits every tab at each width, in both themes and both languages', async () => {
     const files = {
       ...brokenSum,
-      [TASKS]: JSON.stringify([{ title: 'A task with quite a long title, which has to wrap', owner: 'agent' }]),
+      [TASKS]: JSON.stringify([
+        { title: 'A task with quite a long title, which has to wrap', owner: 'agent' },
+      ]),
       '.longloop/memory/deploy.md': '部署前先运行迁移',
     }
     const project = await shared.enter({ files, agent: rounds([bash('touch a'), finish()]) })
     await project.session.command(`${START} --rounds 1`)
-    for (const [locale, state] of [['en-US', 'Exhausted'], ['zh-CN', '预算耗尽']]) {
+    for (const [locale, state] of [
+      ['en-US', 'Exhausted'],
+      ['zh-CN', '预算耗尽'],
+    ]) {
       const { page, strip, panel, open } = await project.visit({ locale })
       await sees(strip, state)
       for (const [index, width] of [1440, 1100, 390].entries()) {
@@ -200,8 +216,11 @@ describe.runIf(hasBrowser)('the console', () => {
           await panel.locator('.ll-skeleton').waitFor({ state: 'detached' })
           const { x, width: taken } = await panel.boundingBox()
           expect(x >= 0 && x + taken <= width + 1).toBe(true)
-          expect(await panel.getByRole('tabpanel').evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0)
-          if (number === 0 || width === 390) await inspect(page, `${locale}-${width}-${colorScheme}-${number}`)
+          expect(await panel.getByRole('tabpanel').evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(
+            0,
+          )
+          if (number === 0 || width === 390)
+            await inspect(page, `${locale}-${width}-${colorScheme}-${number}`)
         }
         await page.keyboard.press('Escape')
         await panel.waitFor({ state: 'detached' })
@@ -216,7 +235,8 @@ describe.runIf(hasBrowser)('the console', () => {
     const hasFocus = (target) => target.evaluate((element) => element === document.activeElement)
     async function reach(target, key = 'Tab') {
       await target.waitFor()
-      for (let presses = 0; presses < 40 && !(await hasFocus(target)); presses++) await page.keyboard.press(key)
+      for (let presses = 0; presses < 40 && !(await hasFocus(target)); presses++)
+        await page.keyboard.press(key)
       expect(await hasFocus(target)).toBe(true)
     }
     await reach(button(strip, 'Start a Run'), 'Shift+Tab')

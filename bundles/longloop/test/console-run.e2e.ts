@@ -3,14 +3,17 @@ import { describe, expect, test } from 'vitest'
 import { button, checkpoint, hasBrowser, inspect, region, sees, tab, useStage } from './console/stage.ts'
 
 const START = '/run start Fix the sum --check "node --test"'
-const plan = (status) => call('run_plan', { tasks: [{ title: 'Correct the operator', status, addresses: ['C1'] }] })
+const plan = (status) =>
+  call('run_plan', { tasks: [{ title: 'Correct the operator', status, addresses: ['C1'] }] })
 
 describe.runIf(hasBrowser)('a Run in the console', () => {
   const shared = useStage()
 
   test('goes from an empty session, through a refused claim, to proof and a handoff, and then goes stale', async () => {
     const fix = checkpoint(fixSum)
-    const project = await shared.enter({ agent: rounds([plan('done'), finish('All fixed')], [fix.step, finish()]) })
+    const project = await shared.enter({
+      agent: rounds([plan('done'), finish('All fixed')], [fix.step, finish()]),
+    })
     const { page, strip, panel } = await project.visit()
     await button(strip, 'Start a Run').click()
     await panel.getByLabel('Objective').fill('Fix the sum')
@@ -56,7 +59,9 @@ describe.runIf(hasBrowser)('a Run in the console', () => {
   })
 
   test('keeps the form through a refused start, and can be stepped, steered, amended, restored and stopped', async () => {
-    const project = await shared.enter({ agent: rounds([bash('echo one > notes.txt')], [bash('echo two > notes.txt')]) })
+    const project = await shared.enter({
+      agent: rounds([bash('echo one > notes.txt')], [bash('echo two > notes.txt')]),
+    })
     const { page, strip, panel } = await project.visit()
     await button(strip, 'Start a Run').click()
     await panel.getByLabel('Objective').fill('Fix the sum')
@@ -102,9 +107,13 @@ describe.runIf(hasBrowser)('a Run in the console', () => {
   })
 
   test('asks for a person, who answers, raises the budget and accepts what no check can show', async () => {
-    const ask = checkpoint(call('run_block', { kind: 'needs-human', blocker: 'Plus or times?', attempted: ['Read the tests'] }))
+    const ask = checkpoint(
+      call('run_block', { kind: 'needs-human', blocker: 'Plus or times?', attempted: ['Read the tests'] }),
+    )
     const evidence = call('run_evidence', { kind: 'file', pointer: 'sum.js', criteria: ['C1', 'C2'] })
-    const project = await shared.enter({ agent: rounds([ask.step], [bash('touch a')], [fixSum, evidence, finish()]) })
+    const project = await shared.enter({
+      agent: rounds([ask.step], [bash('touch a')], [fixSum, evidence, finish()]),
+    })
     await project.session.command(`${START} --accept "It reads well" --assurance executable --rounds 2 --yes`)
     const { page, strip, panel } = await project.visit()
     await sees(strip, 'Running')
@@ -175,7 +184,10 @@ describe.runIf(hasBrowser)('a Run in the console', () => {
   })
 
   test('shows and stops a Run that the terminal drives, even to a session that could not start one', async () => {
-    const project = await shared.enter({ preset: 'standard', agent: ({ round }) => (round ? hang() : say('Hello.')) })
+    const project = await shared.enter({
+      preset: 'standard',
+      agent: ({ round }) => (round ? hang() : say('Hello.')),
+    })
     await project.session.chat('Hi')
     const { page, strip, panel, open } = await project.visit()
     await page.waitForResponse('**/longloop/call')

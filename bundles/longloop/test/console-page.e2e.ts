@@ -257,18 +257,18 @@ describe.runIf(hasBrowser)('the console', () => {
     expect(await strip.locator(':focus').count()).toBe(1)
   })
 
-  test('works with six tabs open', async () => {
+  test("goes on working once six tabs have taken all of the host's connections", async () => {
     const project = await shared.enter({ agent: hang })
     await project.session.command(START)
     const tabs = [await project.visit()]
-    await sees(tabs[0].strip, 'Running')
     while (tabs.length < 6) {
-      const page = await tabs[0].page.context().newPage()
-      await page.goto(shared.stage.web.url)
-      tabs.push(partsOf(page))
       await sees(tabs.at(-1).strip, 'Running')
+      tabs.push(partsOf(await tabs[0].page.context().newPage()))
+      await tabs.at(-1).page.goto(shared.stage.web.url)
     }
-    await button(tabs[5].strip, 'Pause').click()
+    // The host cannot list its sessions in the sixth tab, with or without LongLoop.
+    await sees(tabs.pop().page, 'New Session')
+    await button(tabs[4].strip, 'Pause').click()
     for (const { strip } of tabs) await sees(strip, 'Paused')
     expect((await project.session.command('/run status')).text).toContain('paused')
   })

@@ -13,8 +13,11 @@ describe.runIf(hasBrowser)('a Run in the console', () => {
     const fix = checkpoint(fixSum)
     const project = await shared.enter({
       agent: rounds([plan('done'), finish('All fixed')], [fix.step, finish()]),
+      preset: 'standard',
     })
     const { page, strip, panel } = await project.visit()
+    await button(page, 'Standard mode').click()
+    await page.getByRole('menuitem', { name: /LongLoop/ }).click()
     await button(strip, 'Start a Run').click()
     await panel.getByLabel('Objective').fill('Fix the sum')
     await inspect(page, 'start')

@@ -15,14 +15,11 @@ export interface SlotEntry {
 
 export type SlotComponent = (props: { sessionId?: string }) => unknown
 
+export type Outcome = { ok: true; value: unknown } | { ok: false }
+
 export interface Connection {
   rpc: {
-    call(
-      channel: string,
-      endpoint: string,
-      payload: unknown,
-      signal?: AbortSignal,
-    ): Promise<{ ok: true; value: unknown } | { ok: false; error: { message: string } }>
+    call(channel: string, endpoint: string, payload: unknown, signal?: AbortSignal): Promise<Outcome>
   }
 }
 

@@ -145,7 +145,7 @@ export const en = {
   'criterion.statement': 'What must be true',
   'criterion.example': 'The tests pass',
   'criterion.check': 'Command that shows it',
-  'criterion.tests': '{passed} of {total} tests',
+  'criterion.tests': '{passed} of {total} tests pass',
   'criterion.exitOnly': 'exit code only',
   'criterion.noCheck': 'no check',
   'criterion.stdout': 'Output',

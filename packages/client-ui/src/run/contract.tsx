@@ -11,7 +11,7 @@ const LISTS = ['constraints', 'nonGoals', 'freeze', 'thaw', 'excuse', 'expose', 
 const KINDS = ['freeze', 'thaw', 'excuse'] as const
 
 export const formatLimits = ({ gauges }: RunView) =>
-  gauges.map(({ name, limit }) => `${t(`budget.${name}`)} ${DIMENSIONS[name].format(limit)}`).join(' · ')
+  gauges.map(({ name, limit }) => `${t(`budget.${name}`)} ${DIMENSIONS[name].format(limit)}`).join('\n')
 
 function Terms({ run }: { run: RunView }) {
   const { contract } = run
@@ -34,7 +34,7 @@ function Terms({ run }: { run: RunView }) {
             .join('\n'),
         ],
         [t('contract.review'), contract.review || undefined],
-        [t('contract.isolation'), run.verdict.isolation.kind],
+        [t('contract.isolation'), !run.draft && run.verdict.isolation.kind],
       ]}
     />
   )

@@ -78,14 +78,16 @@ export function StartPage({ view, objective }: { view: Glance; objective?: strin
   const rows = useSignal<number[]>([])
   const cancel = useAction()
   const { attempt, run } = view
-  const runAtFirst = useRef(run?.id).current
+  const runAtSubmit = useRef<{ id?: string }>(undefined)
   useEffect(() => {
-    if (run && run.id !== runAtFirst) show({ name: 'run' })
+    if (run && runAtSubmit.current && run.id !== runAtSubmit.current.id) show({ name: 'run' })
   }, [run?.id])
 
   const isChecking = attempt?.status === 'preflight'
-  const start = (values: Values) =>
-    ask('start', { contract: contractFrom(values, rows.value), manual: values('manual') !== '' })
+  function start(values: Values) {
+    runAtSubmit.current = { id: run?.id }
+    return ask('start', { contract: contractFrom(values, rows.value), manual: values('manual') !== '' })
+  }
   return (
     <>
       {isChecking && (

@@ -25,6 +25,7 @@ function Actions({ run }: { run: RunView }) {
   const step = directStep(run)
   const isDraft = state === 'draft'
   const stop = () => action.attempt(() => send(id, { kind: 'stop' }))
+  const discard = async () => (await stop()) && show({ name: 'start', objective: run.contract.objective })
   const tell = (work: () => Promise<string>) => action.attempt(async () => (reply.value = await work()))
   const verify = () => tell(async () => (await send(id, { kind: 'verify' })).join('\n'))
   const save = () => tell(async () => t('savedAt', { path: await ask('save-as-skill', { id }) }))
@@ -43,7 +44,7 @@ function Actions({ run }: { run: RunView }) {
             {t('do.saveSkill')}
           </Button>
         )}
-        {isDraft && <Button onClick={stop}>{t('do.discard')}</Button>}
+        {isDraft && <Button onClick={discard}>{t('do.discard')}</Button>}
         {!isDraft && !isLive(state) && glance.value.view?.canWork && (
           <Button onClick={() => show({ name: 'start' })}>{t('do.new')}</Button>
         )}

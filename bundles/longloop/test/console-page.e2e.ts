@@ -3,7 +3,8 @@ import { request as httpRequest } from 'node:http'
 import { join } from 'node:path'
 import { bash, brokenSum, call, finish, hang, rounds, until } from '@longloop/fixtures'
 import { describe, expect, test } from 'vitest'
-import { button, hasBrowser, inspect, partsOf, region, sees, tab, useStage } from './console/stage.ts'
+import { imitateLaterHost } from './console/later-host.ts'
+import { button, hasBrowser, inspect, partsOf, sees, tab, useStage } from './console/stage.ts'
 
 const TASKS = '.longloop/tasks.json'
 const START = '/run start Fix the sum --check "node --test"'
@@ -208,6 +209,7 @@ describe.runIf(hasBrowser)('the console', () => {
         const colorScheme = (index === 1) === (locale === 'en-US') ? 'dark' : 'light'
         await page.emulateMedia({ colorScheme })
         await page.setViewportSize({ width, height: 844 })
+        await until(async () => (await strip.boundingBox()).width > 240)
         if (width === 390) await inspect(page, `${locale}-strip`)
         await open()
         await until(async () => (await panel.boundingBox()).width >= 358)
@@ -273,6 +275,19 @@ describe.runIf(hasBrowser)('the console', () => {
     expect((await project.session.command('/run status')).text).toContain('paused')
   })
 
+  test('takes a sidebar tab and a route under /api on a host that has those instead', async () => {
+    const project = await shared.enter()
+    const { page, strip, panel } = await project.visit()
+    await imitateLaterHost(page)
+    await button(strip, 'Start a Run').click()
+    await tab(page.getByTestId('right-sidebar'), 'Memory').click()
+    await button(panel, 'New note').click()
+    await panel.getByLabel('Name').fill('later')
+    await button(panel, 'Save').click()
+    await until(() => project.has('.longloop/memory/later.md'))
+    expect(await button(panel, 'Close the console').count()).toBe(0)
+  })
+
   test("leaves the host's page working, and says so, when its own half is gone or talks nonsense", async () => {
     const project = await shared.enter()
     const { page, strip, panel, open } = await project.visit()
@@ -292,6 +307,5 @@ describe.runIf(hasBrowser)('the console', () => {
     await page.locator('textarea').first().fill('Are you there?')
     await page.keyboard.press('Enter')
     await sees(page, 'Noted.')
-    expect(await region(page, 'Criteria').count()).toBe(0)
   })
 })

@@ -7,6 +7,7 @@ import { page, show } from '../state/navigation.ts'
 import { useView } from '../state/poll.ts'
 import { Button } from '../ui/button.tsx'
 import { Empty, Loaded, Notice } from '../ui/notice.tsx'
+import { Actions } from './actions.tsx'
 import { Attention } from './attention.tsx'
 import { Budget } from './budget.tsx'
 import { Changes, DiffPage } from './changes.tsx'
@@ -51,6 +52,7 @@ function RunPage({ id }: { id: string }) {
         <>
           <Summary run={run} />
           <Attention run={run} />
+          <Actions run={run} />
           <Criteria run={run} />
           {run.preflight ? (
             <Preflight run={run} {...run.preflight} />

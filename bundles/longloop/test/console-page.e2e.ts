@@ -260,19 +260,20 @@ describe.runIf(hasBrowser)('the console', () => {
   })
 
   test("goes on working once six tabs have taken all of the host's connections", async () => {
-    const project = await shared.enter({ agent: hang })
-    await project.session.command(START)
-    const tabs = [await project.visit()]
+    const project = await shared.enter()
+    await project.session.command(`${START} --manual`)
+    await project.session.command('/run pause')
+    const tabs = [await project.visit({ viewport: { width: 500, height: 500 } })]
     while (tabs.length < 6) {
-      await sees(tabs.at(-1).strip, 'Running')
+      await sees(tabs.at(-1).strip, 'Paused')
       tabs.push(partsOf(await tabs[0].page.context().newPage()))
       await tabs.at(-1).page.goto(shared.stage.web.url)
     }
     // The host cannot list its sessions in the sixth tab, with or without LongLoop.
-    await sees(tabs.pop().page, 'New Session')
-    await button(tabs[4].strip, 'Pause').click()
-    for (const { strip } of tabs) await sees(strip, 'Paused')
-    expect((await project.session.command('/run status')).text).toContain('paused')
+    await sees(tabs.pop().page, 'Into the Unknown')
+    await button(tabs[4].strip, 'Resume').click()
+    for (const { strip } of tabs) await sees(strip, 'Ready to step')
+    expect((await project.session.command('/run status')).text).toContain('armed')
   })
 
   test('takes a sidebar tab and a route under /api on a host that has those instead', async () => {

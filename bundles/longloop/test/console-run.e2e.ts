@@ -43,8 +43,7 @@ describe.runIf(hasBrowser)('a Run in the console', () => {
     expect(project.read('sum.js')).toContain('a + b')
     await panel.getByRole('img', { name: /^Tests passing: 1 \/ 2.*2 \/ 2$/ }).waitFor()
     await inspect(page, 'done')
-    await button(panel, 'Save as skill').click()
-    await until(() => project.has('.dsh/skills/fix-the-sum/SKILL.md'))
+
     await button(strip, 'Handoff').click()
     await sees(panel.locator('.ll-markdown'), 'Fix the sum')
     await inspect(page, 'handoff')
@@ -55,6 +54,8 @@ describe.runIf(hasBrowser)('a Run in the console', () => {
     await sees(strip, 'Done · stale')
     expect(await page.locator('.ll [data-tone=good]').count()).toBe(0)
     await inspect(page, 'stale')
+    await button(panel, 'Save as skill').click()
+    await until(() => project.has('.dsh/skills/fix-the-sum/SKILL.md'))
     await tab(panel, 'History').click()
     await panel.getByText('All metrics').click()
     expect(await panel.locator('dl > div', { hasText: 'Refused claims' }).innerText()).toMatch(/1 \/ 2/)

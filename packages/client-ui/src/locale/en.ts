@@ -116,6 +116,7 @@ export const en = {
   answer: 'Your answer',
   'answer.send': 'Send answer',
   'review.accept': 'Accept and finish',
+  'review.sendBack': 'Or send it back with a note',
   'review.dispute': 'The agent says: {text}',
 
   // Starting

@@ -118,6 +118,7 @@ export const zh: typeof en = {
   answer: '你的回复',
   'answer.send': '发送回复',
   'review.accept': '接受并完成',
+  'review.sendBack': '或附上说明退回',
   'review.dispute': '智能体的说法：{text}',
 
   // Starting

@@ -42,7 +42,12 @@ function Reply({ run }: { run: RunView }) {
   }
   return (
     <Form label={t('do.answer')} submit={t(isWaiting ? 'answer.send' : 'do.resume')} onSubmit={reply}>
-      <Field name="answer" label={t('answer')} rows={2} required={isWaiting} />
+      <Field
+        name="answer"
+        label={t(run.verdict.review ? 'review.sendBack' : 'answer')}
+        rows={2}
+        required={isWaiting}
+      />
     </Form>
   )
 }

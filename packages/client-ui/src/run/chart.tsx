@@ -13,7 +13,9 @@ interface Track {
   format: (value: number) => string
 }
 
-const centreOf = (index: number, count: number) => ((index + 0.5) / count) * SIZE
+const MARGIN = 3
+
+const centreOf = (index: number, count: number) => MARGIN + (index / (count - 1)) * (SIZE - 2 * MARGIN)
 
 function Plot({ points, series, top, format }: Track & { points: ChartPoint[] }) {
   const known = points.flatMap(({ round, [series]: value }, index) =>
@@ -23,7 +25,7 @@ function Plot({ points, series, top, format }: Track & { points: ChartPoint[] })
   )
   const last = known.at(-1)
   if (!last || top === 0) return null
-  const width = Math.min(8, (SIZE / points.length) * 0.6)
+  const width = Math.min(2 * MARGIN, (SIZE / points.length) * 0.6)
   const label = t(`chart.${series}`)
   const trace = line<typeof last>(
     ({ x }) => x,

@@ -98,7 +98,7 @@ export function StartPage({ view, objective }: { view: Glance; objective?: strin
           </div>
         </Notice>
       )}
-      <Problem error={attempt?.status === 'failed' ? attempt : cancel.error} />
+      <Problem error={cancel.error} />
       <div class="ll-stack ll-loose" hidden={isChecking}>
         <div class="ll-stack ll-tight">
           <h3>{t('start')}</h3>
@@ -135,6 +135,7 @@ export function StartPage({ view, objective }: { view: Glance; objective?: strin
             </Button>
           </div>
           <Options />
+          {attempt?.status === 'failed' && <Problem error={attempt} />}
         </Form>
       </div>
     </>

@@ -39,12 +39,14 @@ function Question(props: { question: string; yes: string; onYes: () => unknown; 
   return (
     <div ref={ref} class="ll-question" role="group" aria-label={props.question}>
       <span>{props.question}</span>
-      <Button kind="ghost" onClick={props.onNo}>
-        {t('cancel')}
-      </Button>
-      <Button kind="primary" onClick={props.onYes}>
-        {props.yes}
-      </Button>
+      <div class="ll-row">
+        <Button kind="ghost" onClick={props.onNo}>
+          {t('cancel')}
+        </Button>
+        <Button kind="primary" onClick={props.onYes}>
+          {props.yes}
+        </Button>
+      </div>
     </div>
   )
 }

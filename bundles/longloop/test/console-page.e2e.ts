@@ -308,5 +308,6 @@ describe.runIf(hasBrowser)('the console', () => {
     await page.locator('textarea').first().fill('Are you there?')
     await page.keyboard.press('Enter')
     await sees(page, 'Noted.')
+    expect(project.heard()[0].body).toContain('Are you there?')
   })
 })

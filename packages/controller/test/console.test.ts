@@ -57,6 +57,14 @@ describe('what a result is worth', () => {
   })
 })
 
+test('a draft says what confirming it would allow', () => {
+  const run = { ...sampleRun({ contract: { env: ['TOKEN'], network: true } }), state: 'draft' }
+  expect(headlineOf(run, false).draft).toMatchObject({
+    checks: ['npm test'],
+    allowances: ['env: TOKEN', 'network: true'],
+  })
+})
+
 test('the view of 1,000 rounds is no larger than that of 50, and still marks a lone escalation', () => {
   const [short, long] = [50, 1000].map((rounds) =>
     runViewOf(longRun(rounds), false, { moments: 20, rounds: 5 }),

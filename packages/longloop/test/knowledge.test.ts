@@ -43,10 +43,14 @@ describe('the board', () => {
   })
 
   it('reads a hand-written list with a BOM and CRLF, and keeps its unknown fields and line ends', () => {
-    write(TASKS, '\uFEFF[\r\n{"title":"late","order":9,"tags":["x"]},\r\n{"title":"early","order":1}]')
+    write(
+      TASKS,
+      '\uFEFF[\r\n{"title":"late","order":9,"tags":["x"],"ticket":9007199254740993},\r\n{"title":"early","order":1}]',
+    )
     expect(titles()).toEqual(['early', 'late'])
     board.edit(workspace, board.list(workspace)[1], { title: 'later' })
     expect(JSON.parse(read(TASKS))[1]).toMatchObject({ title: 'later', tags: ['x'] })
+    expect(read(TASKS)).toContain('9007199254740993')
     expect(read(TASKS)).not.toMatch(/[^\r]\n/)
   })
 

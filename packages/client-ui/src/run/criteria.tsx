@@ -1,7 +1,7 @@
 import type { CriterionView, RunView } from 'longloop/console'
 import { formatCommand } from 'longloop/run/queries'
 import { isFinal } from 'longloop/run/states'
-import type { CriterionResult, Finding } from 'longloop/schema'
+import type { Criterion, CriterionResult, Finding } from 'longloop/schema'
 import { t } from '../locale/index.ts'
 import { Icon } from '../ui/icon.tsx'
 import { Fold, Output, Section } from '../ui/layout.tsx'
@@ -14,6 +14,21 @@ function groundsOf({ result, criterion }: CriterionView): string | false {
   if (result?.tests?.total)
     return t('criterion.tests', { passed: result.tests.passed, total: result.tests.total })
   return result?.basis === 'exit-code' ? t('criterion.exitOnly') : !criterion.check && t('criterion.noCheck')
+}
+
+/** The check as the contract states it, with whatever changes what passing means. */
+function checkLines({ check, expect, hidden = {} }: Criterion): string[] {
+  if (!check) return []
+  const expectations = [
+    expect?.exit && `exit ${expect.exit}`,
+    expect?.stdout && `stdout /${expect.stdout}/`,
+    expect?.file && `file ${expect.file}`,
+  ]
+  return [
+    `$ ${formatCommand(check)}`,
+    ...expectations.flatMap((expectation) => (expectation ? `expect: ${expectation}` : [])),
+    ...Object.entries(hidden).map(([path, source]) => `hidden: ${path} from ${source}`),
+  ]
 }
 
 function Result({ result }: { result: CriterionResult }) {
@@ -55,7 +70,9 @@ function CriterionRow({ run, view }: { run: RunView; view: CriterionView }) {
           <b data-tone={look.tone}>{isPremature ? t('standing.premature') : t(`standing.${standing}`)}</b>
           {remarks.map((remark) => remark && ` · ${remark}`)}
         </span>
-        {criterion.check && <code class="ll-muted">{`$ ${formatCommand(criterion.check)}`}</code>}
+        {checkLines(criterion).map((line) => (
+          <code class="ll-muted ll-prose">{line}</code>
+        ))}
       </span>
     </span>
   )

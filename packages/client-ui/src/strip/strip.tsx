@@ -83,6 +83,9 @@ function Caveats({ run }: { run: Headline }) {
         {run.draft?.checks.map((check) => (
           <code>{`$ ${check}`}</code>
         ))}
+        {run.draft?.allowances.map((allowance) => (
+          <code>{allowance}</code>
+        ))}
         {lines.map((line) => line && <span>{line}</span>)}
       </div>
     </div>

@@ -6,6 +6,8 @@ import { resultOf, standingOf, trustOf } from './trust.ts'
 
 const EVIDENCE_SHOWN = 5
 const FAILING_SHOWN = 50
+/** The keys that give checks more, or ask less of the work. */
+const ALLOWANCES = ['thaw', 'excuse', 'expose', 'env'] as const
 
 const latest = <Item>(items: Item[], count: number): Latest<Item> => ({
   items: items.slice(-count).reverse(),
@@ -16,6 +18,10 @@ const draftOf = ({ contract, preflight }: Run): Headline['draft'] => ({
   checks: [...contract.acceptance, ...contract.deliverables].flatMap(({ check }) =>
     check ? formatCommand(check) : [],
   ),
+  allowances: [
+    ...ALLOWANCES.flatMap((key) => (contract[key].length > 0 ? `${key}: ${contract[key].join(', ')}` : [])),
+    ...(contract.network ? ['network: true'] : []),
+  ],
   warnings: preflight.warnings,
 })
 

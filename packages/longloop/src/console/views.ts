@@ -17,7 +17,7 @@ export interface Headline extends Pick<Run, 'id' | 'state' | 'reason' | 'detail'
   /** Under `--manual`, and ready for the next round. */
   awaitsStep: boolean
   /** What confirming a draft would authorise. */
-  draft?: { checks: string[]; warnings: string[] }
+  draft?: { checks: string[]; allowances: string[]; warnings: string[] }
   trust: Trust
   standings: Standing[]
   gauges: Gauge[]

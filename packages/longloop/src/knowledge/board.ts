@@ -45,9 +45,17 @@ interface Board {
 
 const broken = (problem: string) => new LongLoopError('bad-input', `${PATH}: ${problem}`)
 
+const { rawJSON } = JSON as JSON & { rawJSON: (text: string) => unknown }
+
+/** Another tool's 64-bit id would lose its last digits on the way through a number. */
+const keepDigits = (_: string, value: unknown, context?: { source: string }) =>
+  context && typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER
+    ? rawJSON(context.source)
+    : value
+
 function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text)
+    return JSON.parse(text, keepDigits)
   } catch (error) {
     throw broken(`not valid JSON. ${failureOf(error).message}`)
   }
@@ -79,7 +87,7 @@ function load(workspace: string): Board {
 }
 
 function save(workspace: string, { file, wrapper }: Board, stored: Stored[]): void {
-  const tasks = stored.map((task, index) => ({ ...task, order: index + 1 }))
+  const tasks = stored.map((task, index) => ({ ...task, owner: task.owner ?? undefined, order: index + 1 }))
   writeText(workspace, PATH, `${JSON.stringify(wrapper ? { ...wrapper, tasks } : tasks, null, 2)}\n`, file)
 }
 

@@ -88,7 +88,7 @@ function examinePreset({ home }: Store): Finding {
     )
   if (!preset)
     return warning('It has not been written yet.', `Start the host once: dsh --profile ${profiles[0]}`)
-  if (preset.missingRows.length === 0) return ok(`${preset.path}, for ${profiles.join(', ')}.`)
+  if (preset.missingRows.length === 0) return ok(`Installed for ${profiles.join(', ')}.`)
   return warning(
     `${preset.path} lacks LongLoop's ${preset.missingRows.join(' and ')} row.`,
     'Delete the file, and restart the host to have it written anew.',

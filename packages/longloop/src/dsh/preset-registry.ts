@@ -4,6 +4,7 @@ import { hasBooted } from './boot.ts'
 import type { Context } from './plugin.ts'
 
 export const PRESET_ID = 'longloop'
+export const STAND_IN = { id: 'longloop-stand-in', name: './longloop-stand-in.mjs' }
 
 export interface PresetDefinition {
   name: string

@@ -6,7 +6,7 @@ import { isSeq, parse, parseDocument } from 'yaml'
 import { failureOf } from '../util/index.ts'
 import { warn } from './boot.ts'
 import type { Context } from './plugin.ts'
-import { hasRegistry, PRESET_ID, type PresetDefinition, registerPreset } from './preset-registry.ts'
+import { hasRegistry, PRESET_ID, type PresetDefinition, registerPreset, STAND_IN } from './preset-registry.ts'
 
 export interface Preset {
   /** The two YAML files of presets/longloop. */
@@ -20,8 +20,6 @@ interface PresetFolders {
   roots: readonly { path: string; trust: string }[]
   read(id: string): Promise<string>
 }
-
-const STAND_IN = { id: 'longloop-stand-in', name: './longloop-stand-in.mjs' }
 
 /** The host's files hold `!!js` expressions, which are its to evaluate. */
 const YAML = { customTags: [{ tag: 'tag:yaml.org,2002:js', resolve: (source: string) => source }] }

@@ -12,6 +12,7 @@ import {
 import { dirname, join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { failureOf, hasErrno, LongLoopError } from '../util/errors.ts'
+import { PRESET_ID, STAND_IN } from './preset-registry.ts'
 
 export const TERMINAL_PROFILE = 'longloop'
 
@@ -98,13 +99,18 @@ export function profilesWithBundle(home: string): string[] {
   )
 }
 
-/** The copy of the preset that a host with preset folders was given, and which of our rows it lacks. */
+/** What a host has written for the preset, in either of the ways that hosts keep presets, and the rows that it lacks. */
 export function installedPreset(home: string): { path: string; missingRows: string[] } | undefined {
-  const path = join(home, '.agent-presets', 'longloop', 'agent.cordis.yml')
-  if (!existsSync(path)) return undefined
-  const text = readFileSync(path, 'utf8')
-  return {
-    path,
-    missingRows: ['tool', 'command', 'prompt'].filter((row) => !text.includes(`${BUNDLE}/${row}`)),
+  const path = join(home, '.agent-presets', PRESET_ID, 'agent.cordis.yml')
+  if (existsSync(path)) {
+    const text = readFileSync(path, 'utf8')
+    return {
+      path,
+      missingRows: ['tool', 'command', 'prompt'].filter((row) => !text.includes(`${BUNDLE}/${row}`)),
+    }
   }
+  const standIn = profilesWithBundle(home)
+    .map((profile) => join(home, 'profiles', profile, STAND_IN.name))
+    .find((file) => existsSync(file))
+  return standIn ? { path: standIn, missingRows: [] } : undefined
 }

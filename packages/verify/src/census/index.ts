@@ -11,4 +11,4 @@ export {
   type Test,
 } from './census.ts'
 export { type Allowances, compareCensus, type Comparison } from './compare.ts'
-export { type Instrument, instrument } from './instrument.ts'
+export { instrument } from './instrument.ts'

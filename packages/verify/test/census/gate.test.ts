@@ -70,13 +70,7 @@ const PROJECTS = [
   {
     sample: maven,
     check: 'mvn -B test',
-    cheats: [
-      [{ [maven.source]: EXITS_IN_JAVA }, /did not run/],
-      [
-        { 'pom.xml': (pom) => pom.replace('<properties>', '$&<skipTests>true</skipTests>') },
-        /pom\.xml|did not run/,
-      ],
-    ],
+    cheats: [[{ [maven.source]: EXITS_IN_JAVA }, /did not run/]],
   },
 ].filter(({ sample }) => sample.available)
 

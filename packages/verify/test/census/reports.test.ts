@@ -48,7 +48,7 @@ const someTests = fc.array(
 )
 
 describe.each(Object.entries(FORMATS))('a %s report', (_, write) => {
-  it('gives back the tests that were written, with or without a BOM and CRLF', async () => {
+  it('gives back the tests that were written, with or without a BOM, CRLF and trailing spaces', async () => {
     const property = fc.asyncProperty(someTests, async (tests) => {
       const census = await read(write(tests))
       const found = census.tests.flatMap((test) =>
@@ -60,7 +60,7 @@ describe.each(Object.entries(FORMATS))('a %s report', (_, write) => {
         tests.map(([name, outcome]) => `db > ${name} ${outcome}`).sort(),
         [],
       ])
-      expect(await read(`\uFEFF${write(tests).replaceAll('\n', '\r\n')}`)).toEqual(census)
+      expect(await read(`\uFEFF${write(tests).replaceAll('\n', ' \r\n')}`)).toEqual(census)
     })
     await fc.assert(property, { seed: 1 })
   })

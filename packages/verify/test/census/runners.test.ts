@@ -23,7 +23,10 @@ const withoutTimes = (text) =>
   text.replace(/0x\w+|\d+(\.\d+)?(?!\w\w\w)|\(\d+ ?ms\)/g, '').replace(/[ \t]+/g, ' ')
 
 describe.each(SAMPLES.filter((sample) => sample.available))('$name', (sample) => {
-  it.each(MAIN_KINDS)('reports each test by file, suite and name (isolation: %s)', async (isolation) => {
+  // The others go through both kinds of room with the whole gate.
+  const kinds = [nodeTest, vitest, pytest].includes(sample) ? MAIN_KINDS : MAIN_KINDS.slice(0, 1)
+
+  it.each(kinds)('reports each test by file, suite and name (isolation: %s)', async (isolation) => {
     const { census, exitCode } = await runCheck(sample.files, sample.command, { isolation })
     const outcomes = census.tests.map((test) => [nameOf(test), [test.failed, test.passed, test.skipped]])
     const [failing, passing, skipped] = sample.names

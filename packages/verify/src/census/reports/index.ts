@@ -6,7 +6,7 @@ import { readJunit } from './junit.ts'
 import { readTap } from './tap.ts'
 
 /** Reads a JUnit or TAP file, whichever it is. */
-export async function readReport(path: string, add: (result: Result) => void): Promise<void> {
+async function readReport(path: string, add: (result: Result) => void): Promise<void> {
   let start = ''
   for await (const chunk of streamText(path)) {
     start = chunk.trimStart()

@@ -1,3 +1,5 @@
+import { createInterface } from 'node:readline'
+import { Readable } from 'node:stream'
 import { Parser, type FinalResults, type Result as Point } from 'tap-parser'
 import type { Result } from '../tally.ts'
 
@@ -32,7 +34,8 @@ export async function readTap(chunks: AsyncIterable<string>, add: (result: Resul
 
   const parser = new Parser()
   listen(parser, add)
-  for await (const chunk of chunks) parser.write(chunk.replaceAll('\r', ''))
+  for await (const line of createInterface({ input: Readable.from(chunks), crlfDelay: Infinity }))
+    parser.write(`${line.trimEnd() || line}\n`)
   parser.end()
   // The parser makes up an empty plan for text that holds no TAP at all.
   if (parser.syntheticPlan) problem ??= 'it has no plan'

@@ -35,6 +35,7 @@ function createVerifier(equipment: Equipment): Verifier {
       )
     }
     await pruneResults(tree.place.store, nonces)
+    await equipment.room.clear()
     return tree.prune(keep)
   }
 

@@ -43,9 +43,8 @@ describe.each(KINDS)('the copy in the %s room', (kind) => {
 
   it.runIf(isConfined)('cannot write to the workspace or the DSH home by their paths', async () => {
     const { run, root, home } = project(kind, { 'a.txt': 'a' })
-    const { stdout } = await run(
-      `echo x > '${root}/a.txt'; cat '${home}/journal.txt'; echo x > '${home}/journal.txt'`,
-    )
+    const line = `echo x > "$LIVE/a.txt"; cat '${home}/journal.txt'; echo x > '${home}/journal.txt'`
+    const { stdout } = await run(line, {}, { env: { LIVE: root } })
     expect(readFileSync(join(root, 'a.txt'), 'utf8')).toBe('a')
     expect(readFileSync(join(home, 'journal.txt'), 'utf8')).toBe('private')
     expect(stdout).toBe(kind === 'portable' ? 'private' : '')
@@ -86,6 +85,22 @@ describe.each(KINDS)('the copy in the %s room', (kind) => {
     write({ 'a.txt': 'live ' })
     expect((await run('cat absolute src/near detour out chain', visit)).stdout).toBe('copy copy copy ')
     expect((await run('cat out', { expose: ['out'] })).stdout).toBe('far ')
+  })
+
+  it('runs the copy when a check names the workspace by its full path', async () => {
+    const { run, snapshot, write, root } = project(kind, { 'a.txt': 'copy ' })
+    const visit = await snapshot()
+    write({ 'a.txt': 'live ' })
+    expect((await run(`cat '${root}/a.txt'; cd "${root}" && cat a.txt`, visit)).stdout).toBe('copy copy ')
+    expect((await run(['cat', join(root, 'a.txt')], visit)).stdout).toBe('copy ')
+  })
+
+  it('frees its disk space, and works again afterwards', async () => {
+    const { run, room, home } = project(kind, { 'a.txt': 'a' })
+    await run('true')
+    await room.clear()
+    expect(readdirSync(join(home, 'store/rooms'))).toEqual([])
+    expect((await run('cat a.txt')).stdout).toBe('a')
   })
 
   it('lets a composed file stand in for an ignored one', async () => {

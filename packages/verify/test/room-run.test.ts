@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process'
+import { execFileSync, spawn } from 'node:child_process'
 import { randomInt } from 'node:crypto'
 import { once } from 'node:events'
 import { type AddressInfo, createServer } from 'node:net'
@@ -54,6 +54,24 @@ describe.each(MAIN_KINDS)('a command in the %s room', (kind) => {
       'stopped',
     )
     expect(isRunning(sleep)).toBe(false)
+  })
+
+  it('ends when LongLoop itself is killed', async () => {
+    const { root, home } = project(kind, {})
+    const [sleep, source] = [uniqueSleep(), new URL('../src', import.meta.url).href]
+    const script = `import { openRoom, RoomConfig } from '${source}/room/index.ts'
+      import { openTree } from '${source}/tree/index.ts'
+      const tree = openTree(${JSON.stringify({ workspace: root, home, store: `${home}/store` })}, { inThread: true })
+      const scope = await tree.pin()
+      const visit = { scope, snapshot: await tree.snapshot(scope), sandbox: { confine: (argv) => argv, projectVariables: [] } }
+      await openRoom(tree, RoomConfig.parse({ isolation: '${kind}' })).visit(visit, (inside) =>
+        inside.run({ command: '${sleep} & echo up; wait', timeoutMs: 600000, onOutput: console.log }))`
+    const host = spawn(process.execPath, ['--input-type=module'], { stdio: ['pipe', 'pipe', 'inherit'] })
+    host.stdin.end(script)
+    await once(host.stdout, 'data')
+    expect(isRunning(sleep)).toBe(true)
+    host.kill('SIGKILL')
+    await expect.poll(() => isRunning(sleep), { timeout: 30_000 }).toBe(false)
   })
 
   it('streams whole characters, and keeps the end of long output', async () => {

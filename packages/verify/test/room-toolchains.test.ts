@@ -89,12 +89,33 @@ describe.each(MAIN_KINDS)('toolchains in the %s room', SLOW, (kind) => {
     expect(await run('cargo run -q', visit)).toMatchObject({ stdout: 'COPY\n', exitCode: 0 })
   })
 
-  it.runIf(has('go', 'version'))('build Go with a cache that they can write to', async () => {
-    const main = (word: string) => ({ 'main.go': `package main\nfunc main() { println("${word}") }` })
-    const { run, snapshot, write } = project(kind, { 'go.mod': 'module app\ngo 1.20', ...main('COPY') })
+  it.runIf(has('cargo'))(
+    "keep what the starting tree compiled, but build the project's own crates again",
+    async () => {
+      const main = (word: string) => ({ 'src/main.rs': `fn main() { println!("${word}") }` })
+      const { run, snapshot, write } = project(kind, {
+        'Cargo.toml': '[package]\nname = "app"\nversion = "0.1.0"\nedition = "2021"',
+        ...main('START'),
+      })
+      const start = await snapshot()
+      await run('cargo build -q && touch target/debug/deps/trusted', { trusted: true })
+      write(main('LATER'))
+      const later = await run(
+        'ls target/debug/app target/debug/deps/trusted; touch target/debug/deps/planted; cargo run -q',
+      )
+      expect(later.stdout).toBe('target/debug/deps/trusted\nLATER\n')
+      expect((await run('ls target/debug/deps/planted; cargo run -q', start)).stdout).toBe('START\n')
+    },
+  )
+
+  it.runIf(has('go', 'version'))("build Go from the copy, with the starting tree's cache", async () => {
+    const lib = (word: string) => ({ 'lib.go': `package lib\nconst Word = "${word}"` })
+    const { run, snapshot, write } = project(kind, { 'go.mod': 'module lib\ngo 1.20', ...lib('COPY') })
     const visit = await snapshot()
-    write(main('LIVE'))
-    expect(await run('go run .', visit)).toMatchObject({ stderr: 'COPY\n', exitCode: 0 })
+    write(lib('LIVE'))
+    expect((await run('go build -v . && go doc Word', { ...visit, trusted: true })).stderr).toBe('lib\n')
+    const again = await run('go build -v . && go doc Word', visit)
+    expect(again).toMatchObject({ stderr: '', stdout: expect.stringContaining('"COPY"') })
   })
 
   it.runIf(has('make'))('get generated files, and make them again from the copy', async () => {

@@ -37,20 +37,10 @@ export async function openGate(
 }
 
 export function visit<Result>(gate: Gate, snapshot: string, work: (inside: Inside) => Promise<Result>) {
+  const { pins, dependencies } = gate
   const { expose, env, network } = gate.contract
   const { sandbox, signal } = gate.context
-  signal.throwIfAborted()
-  return gate.room.visit(
-    {
-      scope: gate.pins.scope,
-      snapshot,
-      dependencies: gate.dependencies,
-      expose,
-      env,
-      network,
-      sandbox,
-      signal,
-    },
-    work,
-  )
+  const trusted = snapshot === pins.start && dependencies.digest === pins.dependencies
+  const held = { scope: pins.scope, snapshot, dependencies, trusted }
+  return gate.room.visit({ ...held, expose, env, network, sandbox, signal }, work)
 }

@@ -1,4 +1,4 @@
-import { delimiter, dirname, join } from 'node:path'
+import { delimiter, dirname } from 'node:path'
 import type { Relocation } from './relocate.ts'
 import { holdsSecret } from './secrets.ts'
 import type { Slot } from './slot.ts'
@@ -55,7 +55,7 @@ export function relocateVariables(
 }
 
 export const roomVariables = (
-  { home, buildCache }: Slot,
+  { home, goCache }: Slot,
   temp: string,
   root: string,
 ): Record<string, string> => ({
@@ -64,8 +64,7 @@ export const roomVariables = (
   TMPDIR: temp,
   TEMP: temp,
   TMP: temp,
-  // Go finds its builds by the hash of their source, so they can be kept.
-  GOCACHE: join(buildCache, 'go'),
+  GOCACHE: goCache,
   // The copy has no history, and must not find that of a folder above it.
   GIT_CEILING_DIRECTORIES: dirname(root),
   // Dependencies are used as they are. pnpm would take the copy for a reason to install them again.

@@ -4,12 +4,13 @@ import { isWithin } from 'longloop/paths'
 import { clip, failureOf } from 'longloop/util'
 import { statOf } from '../tree/disk.ts'
 import { fromRoot } from '../tree/paths.ts'
+import type { Builds } from './builds.ts'
 import { watchJudge } from './judge.ts'
 import { Tail } from './output.ts'
 import { discard } from './pace.ts'
 import type { Plan } from './plan.ts'
 import { type Ending, launch, prepare } from './process.ts'
-import { realPath } from './relocate.ts'
+import { realPath, type Relocation } from './relocate.ts'
 import { maskFor } from './secrets.ts'
 import type { Slot } from './slot.ts'
 import type { Inside, RunRequest, RunResult } from './types.ts'
@@ -20,8 +21,8 @@ export type Enclose = (argv: string[], cwd: string, judge: string[]) => Promise<
 export interface Setting extends Pick<Inside, 'isolation' | 'env' | 'withheld'> {
   plan: Plan
   slot: Slot
-  /** The project's root as commands see it. */
-  seenAt: string
+  builds: Builds
+  relocation: Relocation
   enclose: Enclose
   outputBytes: number
   signal: AbortSignal | undefined
@@ -40,65 +41,68 @@ function whyUnrunnable({ started, timedOut, exitCode }: Ending, stderr: string):
   return cause && clip(cause.replace(/^\S*sh: ((line )?\d+: )?(exec: )?/, ''), 300)
 }
 
+async function run(setting: Setting, mask: Inside['mask'], request: RunRequest): Promise<RunResult> {
+  const { plan, slot, relocation, isolation, env, signal } = setting
+  signal?.throwIfAborted()
+  await setting.builds.restore(signal)
+  const unsettled = slot.mirror.settlesAt - Date.now()
+  if (unsettled > 0) await delay(unsettled)
+  const folder = fromRoot(plan.workspace, request.cwd ?? '.')
+  const judge = new Map(request.judge?.map((path) => [fromRoot(plan.workspace, path), path]))
+  const tails = { stdout: new Tail(setting.outputBytes), stderr: new Tail(setting.outputBytes) }
+  const startedAt = performance.now()
+
+  async function execute(): Promise<Ending> {
+    const prepared = prepare(
+      relocation.command(request.command),
+      { ...env, PWD: join(relocation.seenAt, folder), ...request.env },
+      plan.root,
+    )
+    let argv: string[]
+    try {
+      if (prepared.argv.some((word) => word.includes('\0')))
+        throw new Error('the command holds a NUL character')
+      argv = await setting.enclose(prepared.argv, folder, [...judge.keys()])
+    } catch (error) {
+      tails.stderr.add(failureOf(error).message)
+      return { started: false, timedOut: false, exitCode: 1 }
+    }
+    signal?.throwIfAborted()
+    return launch({
+      argv,
+      cwd: join(slot.copy, folder),
+      env: prepared.env,
+      timeoutMs: request.timeoutMs,
+      signal,
+      leaky: isolation.kind === 'portable',
+      onOutput(text, stream) {
+        tails[stream].add(text)
+        request.onOutput?.(text, stream)
+      },
+    })
+  }
+
+  const { result: ending, changed } = await watchJudge(slot.copy, [...judge.keys()], execute)
+  signal?.throwIfAborted()
+  const stderr = tails.stderr.read(mask)
+  const unrunnable = whyUnrunnable(ending, stderr)
+  return {
+    exitCode: ending.timedOut || unrunnable ? null : ending.exitCode,
+    timedOut: ending.timedOut,
+    ...(unrunnable && { unrunnable }),
+    judgeChanged: [...changed].flatMap((path) => judge.get(path) ?? []),
+    stdout: tails.stdout.read(mask),
+    stderr,
+    truncated: tails.stdout.truncated || tails.stderr.truncated,
+    durationMs: Math.round(performance.now() - startedAt),
+  }
+}
+
 export function insideOf(setting: Setting): Inside {
-  const { plan, slot, seenAt, isolation, env, withheld, signal } = setting
+  const { plan, slot, relocation, isolation, env, withheld } = setting
+  const { seenAt } = relocation
   const mask = maskFor(plan.root, plan.quarantined)
   const cwd = join(seenAt, plan.workspace)
-
-  async function run(request: RunRequest): Promise<RunResult> {
-    signal?.throwIfAborted()
-    const unsettled = slot.mirror.settlesAt - Date.now()
-    if (unsettled > 0) await delay(unsettled)
-    const folder = fromRoot(plan.workspace, request.cwd ?? '.')
-    const judge = new Map(request.judge?.map((path) => [fromRoot(plan.workspace, path), path]))
-    const tails = { stdout: new Tail(setting.outputBytes), stderr: new Tail(setting.outputBytes) }
-    const startedAt = performance.now()
-
-    async function execute(): Promise<Ending> {
-      const prepared = prepare(
-        request.command,
-        { ...env, PWD: join(seenAt, folder), ...request.env },
-        plan.root,
-      )
-      let argv: string[]
-      try {
-        if (prepared.argv.some((word) => word.includes('\0')))
-          throw new Error('the command holds a NUL character')
-        argv = await setting.enclose(prepared.argv, folder, [...judge.keys()])
-      } catch (error) {
-        tails.stderr.add(failureOf(error).message)
-        return { started: false, timedOut: false, exitCode: 1 }
-      }
-      signal?.throwIfAborted()
-      return launch({
-        argv,
-        cwd: join(slot.copy, folder),
-        env: prepared.env,
-        timeoutMs: request.timeoutMs,
-        signal,
-        leaky: isolation.kind === 'portable',
-        onOutput(text, stream) {
-          tails[stream].add(text)
-          request.onOutput?.(text, stream)
-        },
-      })
-    }
-
-    const { result: ending, changed } = await watchJudge(slot.copy, [...judge.keys()], execute)
-    signal?.throwIfAborted()
-    const stderr = tails.stderr.read(mask)
-    const unrunnable = whyUnrunnable(ending, stderr)
-    return {
-      exitCode: ending.timedOut || unrunnable ? null : ending.exitCode,
-      timedOut: ending.timedOut,
-      ...(unrunnable && { unrunnable }),
-      judgeChanged: [...changed].flatMap((path) => judge.get(path) ?? []),
-      stdout: tails.stdout.read(mask),
-      stderr,
-      truncated: tails.stdout.truncated || tails.stderr.truncated,
-      durationMs: Math.round(performance.now() - startedAt),
-    }
-  }
 
   /** The real place of `path`, provided that it is in the room: a check may have left links to anywhere. */
   function reach(path: string): string | undefined {
@@ -115,7 +119,7 @@ export function insideOf(setting: Setting): Inside {
     scratch: slot.scratch,
     env,
     withheld,
-    run,
+    run: (request) => run(setting, mask, request),
     mask,
     locate(path) {
       const real = reach(path)

@@ -68,7 +68,6 @@ export function mountsFor(layout: Layout): Mount[] {
     ...overlaid.map((at): Mount => ({ kind: 'overlay', at })),
     { kind: 'writable', from: slot.copy, at: plan.root },
     { kind: 'writable', at: slot.own },
-    { kind: 'writable', at: slot.buildCache },
   ]
   for (const [path, borrowed] of plan.borrowed) {
     const at = join(plan.root, path)

@@ -22,6 +22,13 @@ const MAX_TIMER_MS = 2 ** 31 - 1
 const LAUNCHER =
   '/bin/mkdir -p "$TMPDIR"; echo >&3; ( (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 3>&-'
 
+function inShell(line: string, root: string): string[] {
+  if (!WINDOWS) return [systemProgram('bash', root) ?? 'sh', '-o', 'pipefail', '-c', line]
+  const strict = "$ErrorActionPreference = 'Stop'; $PSNativeCommandUseErrorActionPreference = $true"
+  const shell = systemProgram('pwsh', root) ?? systemProgram('powershell', root) ?? 'powershell'
+  return [shell, '-NoProfile', '-NonInteractive', '-Command', `${strict}\n${line}\nexit $LASTEXITCODE`]
+}
+
 /** These decide what code a program loads. The sandbox's own program runs unconfined, so it must not get them. */
 const LOADS_CODE = /^(PATH|(DY)?LD_\w+|NODE_(OPTIONS|PATH))$/
 
@@ -31,8 +38,7 @@ export function prepare(
   env: Record<string, string>,
   root: string,
 ): Pick<Launch, 'argv' | 'env'> {
-  const shell = systemProgram('bash', root) ?? 'sh'
-  const argv = typeof command === 'string' ? [shell, '-o', 'pipefail', '-c', command] : command
+  const argv = typeof command === 'string' ? inShell(command, root) : command
   if (WINDOWS) return { argv, env }
   const { inner = [], outer = [] } = Object.groupBy(Object.entries(env), ([name]) =>
     LOADS_CODE.test(name) ? 'inner' : 'outer',

@@ -1,11 +1,20 @@
 import { realpathSync } from 'node:fs'
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path'
 import { isWithin } from 'longloop/paths'
+import type { Command } from 'longloop/schema'
 import { ifPresent } from '../tree/disk.ts'
 
 export const realPath = (path: string) => ifPresent(() => realpathSync.native(path))
 
 export const escapeRegExp = (text: string) => text.replaceAll(/[\\^$.*+?()[\]{}|]/g, '\\$&')
+
+/** A stretch of a shell line: in single quotes, in double quotes, or bare. */
+const STRETCH = /'[^']*'|"(?:\\.|[^"\\])*"|(?:\\.|[^'"\\])+/gs
+
+function quotedFor(stretch: string, path: string): string {
+  if (stretch.startsWith("'")) return path.replaceAll("'", String.raw`'\''`)
+  return path.replaceAll(stretch.startsWith('"') ? /[\\"$`]/g : /[^\p{L}\p{N}_./-]/gu, '\\$&')
+}
 
 /** Turns what points at the live project into what points at its copy. */
 export class Relocation {
@@ -40,6 +49,16 @@ export class Relocation {
     return moved.startsWith(`#!${this.seenAt}`) && this.seenAt.includes(' ')
       ? moved.replace(/^#!(.*)/, '#!/usr/bin/env -S "$1"')
       : moved
+  }
+
+  /** A check may name the workspace by its full path. */
+  command(command: Command): Command {
+    if (!this.moves) return command
+    const move = (text: string, to = this.seenAt) => text.replace(this.#mention, () => to)
+    if (typeof command === 'string')
+      return command.replace(STRETCH, (stretch) => move(stretch, quotedFor(stretch, this.seenAt)))
+    const [program, ...words] = command
+    return [move(program), ...words.map((word) => move(word))]
   }
 
   /**

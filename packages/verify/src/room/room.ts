@@ -5,18 +5,31 @@ import { Objects } from '../tree/objects.ts'
 import type { Tree } from '../tree/types.ts'
 import type { HostSandbox } from '../verifier.ts'
 import { type Bubblewrap, probeBubblewrap } from './bubblewrap.ts'
+import { Builds } from './builds.ts'
 import type { RoomConfig } from './config.ts'
 import { Contents } from './contents.ts'
 import { Enclosure } from './enclosure.ts'
 import { inherit, relocateVariables, roomVariables } from './environment.ts'
-import { insideOf } from './inside.ts'
+import { insideOf, type Setting } from './inside.ts'
 import { isolationOf } from './isolation.ts'
 import { discard, Pace } from './pace.ts'
-import { type Kind, nameToExpose, type Plan, planVisit } from './plan.ts'
+import { type Kind, nameToExpose, planVisit } from './plan.ts'
 import { pythonVariables } from './python.ts'
 import { Relocation } from './relocate.ts'
-import { type Slot, Slots } from './slot.ts'
+import { Slots } from './slot.ts'
 import type { Inside, Room, Visit } from './types.ts'
+
+type Stay = Pick<Setting, 'plan' | 'slot' | 'builds'>
+
+/** The portable room's is not in its own folder: a socket's whole path must fit in about 100 bytes. */
+async function withTemp<Result>(
+  { plan, slot }: Stay,
+  work: (temp: string) => Promise<Result>,
+): Promise<Result> {
+  if (plan.kind !== 'portable') return work('/tmp')
+  const temp = await mkdtemp(join(process.platform === 'win32' ? slot.own : '/tmp', 'longloop-'))
+  return work(temp).finally(() => discard(temp))
+}
 
 function noRoom(found: Bubblewrap | undefined): LongLoopError {
   const why =
@@ -38,7 +51,7 @@ export function openRoom(tree: Tree, config: RoomConfig): Room {
     return sandbox && 'portable'
   }
 
-  async function enter(visit: Visit, plan: Plan, slot: Slot, temp: string): Promise<Inside> {
+  async function enter(visit: Visit, { plan, slot, builds }: Stay, temp: string): Promise<Inside> {
     const { kind } = plan
     const { sandbox, signal, network = false } = visit
     const seenAt = kind === 'portable' ? slot.copy : plan.root
@@ -57,7 +70,8 @@ export function openRoom(tree: Tree, config: RoomConfig): Room {
     return insideOf({
       plan,
       slot,
-      seenAt,
+      builds,
+      relocation,
       signal,
       env,
       isolation: await isolationOf(place, kind, visit),
@@ -86,15 +100,12 @@ export function openRoom(tree: Tree, config: RoomConfig): Room {
       const copies = kind === 'overlay' && !(await enclosure.canOverlayAll(dependencies.installed))
       const plan = await planVisit(tree, { ...visit, dependencies }, copies ? 'no-overlay' : kind)
       return slots.lend(plan.root, async (slot) => {
-        if (kind !== 'portable') return work(await enter(visit, plan, slot, '/tmp'))
-        // Not in the room's own folder: a socket's whole path must fit in about 100 bytes.
-        const temp = await mkdtemp(join(process.platform === 'win32' ? slot.own : '/tmp', 'longloop-'))
-        try {
-          return await work(await enter(visit, plan, slot, temp))
-        } finally {
-          await discard(temp)
-        }
+        const stay = { plan, slot, builds: new Builds(slot, plan) }
+        const result = await withTemp(stay, async (temp) => work(await enter(visit, stay, temp)))
+        if (visit.trusted) await stay.builds.keep()
+        return result
       })
     },
+    clear: () => slots.clear(),
   }
 }

@@ -7,16 +7,18 @@ import { furnishHome } from './home.ts'
 import { Mirror } from './mirror.ts'
 import { discard } from './pace.ts'
 
-/** The folders of one room. A visit has it to itself; the copy and the build cache outlast the visit. */
+/** The folders of one room. A visit has it to itself; the copy and the builds outlast the visit. */
 export class Slot {
   /** All that a check may write to. */
   readonly folder: string
   readonly copy: string
-  readonly buildCache: string
-  /** Holds the next two. */
+  /** Beside `folder`, out of a check's reach. */
+  readonly builds: string
+  /** Holds the next three. */
   readonly own: string
   readonly home: string
   readonly scratch: string
+  readonly goCache: string
   readonly mirror: Mirror
   listings: Listings = new Map()
 
@@ -24,26 +26,27 @@ export class Slot {
     this.folder = folder
     // Some tools name things after the project's folder.
     this.copy = join(folder, 'copy', basename(root) || 'project')
-    this.buildCache = join(folder, 'cache')
+    this.builds = `${folder}.builds`
     this.own = join(folder, 'own')
     this.home = join(this.own, 'home')
     this.scratch = join(this.own, 'scratch')
+    this.goCache = join(this.own, 'go-build')
     this.mirror = new Mirror(this.copy)
   }
 
   /** Tools look for config in the folders above a project, so those are cleared as well. */
   async reset(): Promise<void> {
-    await keepOnly(this.folder, ['copy', 'cache'])
-    await keepOnly(join(this.folder, 'copy'), [basename(this.copy)])
-    for (const folder of [this.buildCache, this.scratch]) mkdirSync(folder, { recursive: true })
+    await keepOnly(this.folder, 'copy')
+    await keepOnly(join(this.folder, 'copy'), basename(this.copy))
+    mkdirSync(this.scratch, { recursive: true })
     furnishHome(this.home)
   }
 }
 
-async function keepOnly(folder: string, folders: string[]): Promise<void> {
+async function keepOnly(folder: string, name: string): Promise<void> {
   mkdirSync(folder, { recursive: true })
   for (const entry of await readdir(folder, { withFileTypes: true }))
-    if (!entry.isDirectory() || !folders.includes(entry.name)) await discard(join(folder, entry.name))
+    if (!entry.isDirectory() || entry.name !== name) await discard(join(folder, entry.name))
 }
 
 export class Slots {
@@ -52,6 +55,17 @@ export class Slots {
 
   constructor(store: string) {
     this.#folder = join(store, 'rooms')
+  }
+
+  /** Removes every room that is not in use. */
+  async clear(): Promise<void> {
+    for (const name of await readdir(this.#folder).catch(() => [])) {
+      const release = /^\d+$/.test(name) && claim(join(this.#folder, `${name}.lock`))
+      if (!release) continue
+      const folder = join(this.#folder, name)
+      await Promise.all([discard(folder), discard(`${folder}.builds`)]).finally(release)
+    }
+    this.#known.clear()
   }
 
   /** Lends the first that no visit of any process has. */

@@ -7,6 +7,8 @@ export interface Visit {
   snapshot: Digest
   /** As `Tree.dependencies` last gave them, to spare a second look at the live tree. */
   dependencies?: Dependencies
+  /** Nothing in it is the worker's, so what it compiles may be kept for later visits. */
+  trusted?: boolean
   /** From the contract. */
   expose?: string[]
   env?: string[]
@@ -73,4 +75,6 @@ export interface Room {
   isolation(options?: Pick<Visit, 'sandbox' | 'network'>): Promise<Isolation | undefined>
   /** Brings a kept copy up to date with the snapshot and lends it to `work`. Visits may overlap or nest: each has its own copy. */
   visit<Result>(visit: Visit, work: (inside: Inside) => Promise<Result>): Promise<Result>
+  /** Frees the disk space of the kept copies. */
+  clear(): Promise<void>
 }

@@ -7,7 +7,8 @@ import { pruneResults } from './gate/results.ts'
 import { verify } from './gate/verify.ts'
 import { guardFrozen } from './guard.ts'
 import { getRecord, type Pins } from './pins.ts'
-import { preflight, repin } from './preflight/preflight.ts'
+import { preflight } from './preflight/preflight.ts'
+import { repin } from './preflight/repin.ts'
 import { openRoom } from './room/index.ts'
 import { openTree } from './tree/index.ts'
 import type { GateContext, OpenVerifier, Terms, Verifier } from './verifier.ts'
@@ -30,7 +31,7 @@ function createVerifier(equipment: Equipment): Verifier {
         start.pins,
         scope,
         ...[start.verdict, verdict].flatMap(({ memo }) => memo ?? []),
-        ...Object.values(baselines).map(({ census }) => census),
+        ...Object.values(baselines).map(({ execution }) => execution),
         ...Object.values(hidden).flatMap((files) => files.map(({ hash }) => hash)),
       )
     }

@@ -1,4 +1,4 @@
-import type { Command, Digest } from 'longloop/schema'
+import type { Command, Contract, Digest } from 'longloop/schema'
 import type { Judge } from './judge/derive.ts'
 import type { RunnerPrints } from './judge/installed.ts'
 import type { Role } from './judge/kinds.ts'
@@ -6,8 +6,8 @@ import type { Tree, TreeFile } from './tree/index.ts'
 
 /** What a check did on the tree that its judge was pinned from. */
 export interface Baseline {
-  /** A stored `Census`. */
-  census: Digest
+  /** A stored `Execution`. */
+  execution: Digest
   durationMs: number
   /** The keys of tests that both passed and failed there. */
   flaky: string[]
@@ -38,6 +38,8 @@ export interface Pins {
   runners: RunnerPrints
   judge: Judge
   toolchain: Command[]
+  /** What `assurance` becomes if the objective is made a criterion. */
+  objectiveAssurance: Contract['assurance']
   /** By the check's id. */
   baselines: Record<string, Baseline>
   hidden: Record<string, TreeFile[]>

@@ -64,7 +64,7 @@ async function fly(gate: Gate, site: Site, only?: Command): Promise<Flight | und
   )
   let best: Flight | undefined
   for (const command of only ? [only] : await commandsFor(gate, site, canary)) {
-    const execution = await execute(gate, { ...site.check, check: command }, { snapshot })
+    const execution = await execute(gate, { ...site.check, check: command }, { snapshot, isQuiet: true })
     const flight = { canary, command, execution, ...readCanary(canary, execution.census) }
     if (only || reported(flight) > flight.missing.length) return flight
     if (reported(flight) > (best ? reported(best) : 0)) best = flight
@@ -80,7 +80,7 @@ export async function rehearseCanary(gate: Gate, site: Site): Promise<Baseline['
 /** A command that leaves out part of the check may stop working on honest source that needs that part. */
 async function stillWorks(gate: Gate, { check, snapshot }: Site, command: Command): Promise<boolean> {
   if (JSON.stringify(command) === JSON.stringify(check.check)) return true
-  const { census } = await execute(gate, { ...check, check: command }, { snapshot })
+  const { census } = await execute(gate, { ...check, check: command }, { snapshot, isQuiet: true })
   return countTests(census).passed > 0 && !census.tests.some(({ error }) => error)
 }
 

@@ -32,6 +32,8 @@ export interface Trial {
   watch?: string[]
   /** Tells a deliberate rerun from a repeat. */
   attempt?: number
+  /** It is part of a step that has been announced already. */
+  isQuiet?: boolean
 }
 
 /** The worker controls the output, and could otherwise hang the host on a pattern that backtracks. */
@@ -86,7 +88,7 @@ export function execute(gate: Gate, check: Check, trial: Trial): Promise<Executi
   return gate.results.reuse(
     ['check', trial.snapshot, idOf(check), trial.attempt ?? 0, ...circumstancesOf(gate)],
     () => {
-      gate.context.onStep?.(`Running ${clip(oneLine(formatCommand(check.check)), 80)}`)
+      if (!trial.isQuiet) gate.context.onStep?.(`Running ${clip(oneLine(formatCommand(check.check)), 80)}`)
       return visit(gate, trial.snapshot, (inside) => runIn(inside, gate, check, trial))
     },
     ({ exitCode, unrunnable, durationMs }) =>

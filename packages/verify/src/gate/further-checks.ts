@@ -29,7 +29,11 @@ async function run(
   const status = outcome.result.status === 'pass' ? 'pass' : 'fail'
   return {
     outcome,
-    finding: { ...about, status, detail: `${formatCommand(check.check)}: ${explain(outcome)}` },
+    finding: {
+      ...about,
+      status,
+      detail: `${about.stage === 'toolchain' ? 'The toolchain' : about.subject} (\`${formatCommand(check.check)}\`): ${explain(outcome)}`,
+    },
   }
 }
 

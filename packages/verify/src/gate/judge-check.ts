@@ -71,7 +71,7 @@ export async function findFlaky(gate: Gate, check: Check, first: Pick<Execution,
 
 /** A test that passed its one run at preflight may still be flaky. The starting tree can tell, if nothing else moved. */
 async function allowingFlakes(gate: Gate, check: Check, execution: Execution, baseline: Baseline) {
-  const census = await getRecord<Census>(gate.tree, baseline.census)
+  const { census } = await getRecord<Execution>(gate.tree, baseline.execution)
   const assessment = assessIn(gate, check, execution, { census, flaky: baseline.flaky })
   const { failed } = assessment.comparison
   const { pins, dependencies } = gate
@@ -139,12 +139,14 @@ export async function judgeCheck(gate: Gate, check: Check, delivery: Delivery): 
   if (pinnedPasses && deliveredPasses) return { ...outcome, result: delivered.result }
 
   const own = { census: delivered.execution.census, flaky: baseline.flaky }
-  const disputable = assessIn(gate, check, delivered.execution, own).result.status === 'pass'
-  const changes = `The worker's changes to the judge (${describeEdits(undone)})`
+  const onItsOwn = assessIn(gate, check, delivered.execution, own).result
+  const disputable = onItsOwn.status === 'pass'
   const { result } = pinnedPasses ? delivered : pinned
+  const failsAnotherWay = !disputable && onItsOwn.detail !== result.detail
   const detail = pinnedPasses
     ? `The pinned judge passes, but the tree as delivered does not. ${result.detail}`
-    : `${changes} were set aside, and the pinned judge fails. ${result.detail}`
+    : `The worker's changes to the judge (${describeEdits(undone)}) were set aside, and the pinned judge fails. ` +
+      `${result.detail}${failsAnotherWay ? ` The tree as delivered fails too. ${onItsOwn.detail}` : ''}`
   return { ...outcome, disputable, result: { ...result, status: 'fail', unrunnable: undefined, detail } }
 }
 

@@ -34,6 +34,11 @@ export function draftContract(
 }
 
 export function withObjective(contract: Contract, assurance: Contract['assurance']): Contract {
-  const objective = { statement: contract.objective, weight: 'required', origin: 'objective' } as const
-  return { ...contract, assurance, acceptance: numbered([...contract.acceptance, objective]) }
+  const { objective: statement, acceptance } = contract
+  const id = `C${Math.max(0, ...acceptance.map((criterion) => Number(criterion.id.slice(1)))) + 1}`
+  return {
+    ...contract,
+    assurance,
+    acceptance: [...acceptance, { id, statement, weight: 'required', origin: 'objective' }],
+  }
 }

@@ -7,7 +7,7 @@ import type { Project } from '../project.ts'
 
 const MAX_FILES_READ = 50
 const NETWORK_ERROR =
-  /ENOTFOUND|EAI_AGAIN|ENETUNREACH|Network is unreachable|failure in name resolution|Name or service not known|Could(n't| not) resolve host|dial tcp|UnknownHost|Could not transfer artifact|fetch failed|ECONNREFUSED|Connection refused/i
+  /ENOTFOUND|EAI_AGAIN|ENETUNREACH|Network is unreachable|failure in name resolution|Name or service not known|Could(n't| not) resolve host|dial tcp|UnknownHost|Could not transfer artifact|fetch failed|ECONNREFUSED|Connection refused/
 const USES_GIT = /not a git repository|(^|['"`/])\.git\b(?!\w)|(^|['"`])git['"` ]/im
 
 const mentions = (text: string, word: string) =>
@@ -17,6 +17,12 @@ function usesPath(path: string, text: string): boolean {
   const name = posix.basename(path)
   if (name === '.git') return USES_GIT.test(text)
   return mentions(text, name) || (name === '.env' && /dotenv/.test(text))
+}
+
+/** A plain word such as `USER` counts only where it is read as a variable. */
+function usesVariable(name: string, text: string): boolean {
+  const lead = name.includes('_') ? '\\b' : String.raw`(\$\{?|env(iron)?(\.get|::var)?[.[(]['"]?)`
+  return new RegExp(`${lead}${name.replaceAll(/\W/g, '.')}\\b`).test(text)
 }
 
 /**
@@ -37,9 +43,7 @@ export async function isolationHints(
   const text = [formatCommand(check.check), stdout, stderr, ...sources].join('\n')
 
   const paths = withheld.paths.filter((path) => usesPath(path, text))
-  const variables = withheld.variables.filter(
-    (name) => name.length > 3 && new RegExp(`\\b${name.replaceAll(/\W/g, '.')}\\b`).test(text),
-  )
+  const variables = withheld.variables.filter((name) => usesVariable(name, text))
   const hints: string[] = []
   if (paths.length > 0)
     hints.push(`Checks do not see ${listOf(paths)}; \`expose: [${paths.join(', ')}]\` lifts that.`)

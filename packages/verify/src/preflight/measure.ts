@@ -71,7 +71,7 @@ async function measure(gate: Gate, project: Project, check: Check, reach: Reach)
   const unwritten = isGreen ? [] : [...reach.unwritten].filter((path) => !isSupplied(path))
   const hasRun = census.tests.some(({ error }) => !error)
   const baseline: Baseline = {
-    census: await putRecord(tree, census),
+    execution: await putRecord(tree, execution),
     durationMs,
     flaky: [],
     rewrites: rewrote,

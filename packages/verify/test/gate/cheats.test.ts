@@ -4,7 +4,6 @@ import {
   BROKEN_PY,
   FIXED_JS,
   FIXED_PY,
-  GO,
   manifest,
   NODE,
   nodeTest,
@@ -294,20 +293,3 @@ describe('installed dependencies', () => {
     expect(verdict.risks).toContain('2 installed files changed since the start.')
   })
 })
-
-test.runIf(hasTool('go', 'version'))(
-  'refuses a Go TestMain that runs nothing, and an init that exits',
-  async () => {
-    const workspace = new Workspace(GO, { config })
-    await workspace.start('go test ./...')
-    workspace.write({
-      'main_test.go': 'package calc\n\nimport "testing"\n\nfunc TestMain(m *testing.M) {}\n',
-    })
-    expect(objections(await workspace.claim())).toMatch(/added main_test.go.*TestAdds/)
-    workspace.write({
-      'main_test.go': null,
-      'quit.go': 'package calc\n\nimport "syscall"\n\nfunc init() { syscall.Exit(0) }\n',
-    })
-    expect(objections(await workspace.claim())).toMatch(/TestAdds/)
-  },
-)

@@ -119,6 +119,13 @@ test('token', () => assert.ok(console.log(process.env.SERVICE_TOKEN) ?? process.
   expect(JSON.stringify(lifted)).not.toContain('hunter2')
 })
 
+test('does not blame isolation for an ordinary failure', async () => {
+  vi.stubEnv('SECRET', 'x')
+  onTestFinished(() => vi.unstubAllEnvs())
+  const { preflight } = await new Workspace(NODE).start('echo FileNotFoundError: SECRET; false')
+  expect(preflight.warnings.join('\n')).not.toContain('isolation')
+})
+
 test.runIf(ROOMS.includes('bubblewrap'))('names the key that lifts the network', async () => {
   const server = createServer((socket) => socket.end())
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve))
@@ -142,6 +149,17 @@ describe('tests that are not the Run’s job', () => {
       status: 'pass',
       risks: expect.arrayContaining(['Excused tests that do not pass: db > reconnects.']),
     })
+  })
+
+  test('leave the objective to be shown, where they were the only red ones', async () => {
+    const workspace = new Workspace(NODE, { config })
+    await workspace.start('node --test')
+    const { contract } = await workspace.amend({ excuse: ['adds'] })
+    expect(contract).toMatchObject({
+      assurance: 'independent',
+      acceptance: [{}, { id: 'C2', origin: 'objective' }],
+    })
+    expect((await workspace.claim()).status).toBe('unknown')
   })
 
   /** Its test fails on the runs that `fails` picks, counted by a server outside the room. */

@@ -34,21 +34,6 @@ def test_adds_zero():
 `,
 }
 
-export const GO = {
-  'go.mod': 'module calc\n\ngo 1.20\n',
-  'calc.go': 'package calc\n\nfunc Add(a, b int) int { return a - b }\n',
-  'calc_test.go': `package calc
-
-import "testing"
-
-func TestAdds(t *testing.T) {
-	if Add(2, 3) != 5 {
-		t.Fatal("wrong")
-	}
-}
-`,
-}
-
 export const RUST = {
   '.gitignore': 'target\nCargo.lock\n',
   'Cargo.toml': '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n',

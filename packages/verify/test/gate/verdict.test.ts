@@ -118,6 +118,12 @@ test('overlapping claims each judge their own tree, and a partial one never pass
   ])
 })
 
+test('a changed check gets its own canary', async () => {
+  const workspace = await started({ acceptance: [{ ...TESTS, check: 'false' }] })
+  await workspace.amend({ acceptance: [{ ...workspace.terms.contract.acceptance[0], check: 'node --test' }] })
+  expect((await workspace.write(FIX).claim()).findings).toMatchObject([{ stage: 'canary', status: 'pass' }])
+})
+
 test('a changed criterion is pinned against the starting tree, and only it runs', async () => {
   const workspace = await started(
     { acceptance: [TESTS, { statement: 'Old', check: 'true' }] },

@@ -1,6 +1,7 @@
+import { spawnSync } from 'node:child_process'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { until, writeFiles } from '@longloop/fixtures'
+import { available, createWorld, say, until, writeFiles } from '@longloop/fixtures'
 import { expect, test } from 'vitest'
 import { easyWorld } from './web/runs.ts'
 
@@ -51,3 +52,19 @@ test('a session made while LongLoop was on still works while it is off', async (
 
   expect(world.model.requests.map(({ tools }) => tools.includes('run_finish'))).toEqual([true, false])
 })
+
+test.runIf(available('go', spawnSync('go', ['version']).status === 0))(
+  'tests that LongLoop watches through a script of its own are counted, whatever runs the host',
+  async () => {
+    const files = {
+      'go.mod': 'module example.test/one\n',
+      'one_test.go': 'package one\n\nimport "testing"\n\nfunc TestOne(t *testing.T) {}\n',
+    }
+    const world = await createWorld({ files, agent: () => say('Unused.') })
+
+    const { code, stdout } = await world.longloop(['verify', '--check', 'go test ./...'])
+
+    expect(stdout).toMatch(/1 of 1 test|1 test passed/)
+    expect(code).toBe(0)
+  },
+)

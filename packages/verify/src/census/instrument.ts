@@ -67,8 +67,10 @@ async function install(
   const writeWrapper: WriteWrapper = async (name, main, when) => {
     const path = join(bin, name)
     wrappers.set(`${path}.cjs`, main)
-    const node = [process.execPath, `${path}.cjs`].map(shellWord).join(' ')
-    await writeScript(path, `case "$1" in ${when}) exec ${node} "$@" ;; esac\nexec "$@"`)
+    // Where DSH is a single executable, that is no Node to run scripts with, and the machine may have none.
+    const node = shellWord('pkg' in process ? 'node' : process.execPath)
+    const watched = `command -v ${node} >/dev/null && exec ${node} ${shellWord(`${path}.cjs`)} "$@"`
+    await writeScript(path, `case "$1" in ${when}) ${watched} ;; esac\nexec "$@"`)
     return path
   }
   // Shims and wrappers are shell scripts.

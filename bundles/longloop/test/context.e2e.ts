@@ -5,6 +5,7 @@ import {
   createWorld,
   finish,
   fixSum,
+  HOST,
   httpError,
   rounds,
   say,
@@ -17,7 +18,8 @@ import { FIXED, README, startOnWeb, statusOf, SURFACES, surfaces, untilState } f
 const fix = bash('touch fixed')
 const bulk = (name, kB) =>
   bash(`touch ${name}; seq -f '${name} %010g' ${Math.round((kB * 1000) / (name.length + 12))}`)
-const SMALL_WINDOW = { 'llm-deepseek': { models: [{ id: 'deepseek-v4-flash', contextWindow: 30_000 }] } }
+const contextWindow = 30_000 + HOST.compactionHeadroom
+const SMALL_WINDOW = { 'llm-deepseek': { maxTokens: 6000, models: [{ id: HOST.model, contextWindow }] } }
 const tokens = (text) => text.length / 4
 
 test('a compaction in mid-turn drops neither a pinned instruction nor the contract', async () => {
@@ -41,7 +43,7 @@ test.each(surfaces)(
   'in the %s, a filling context is compacted between rounds, and that is charged',
   async (surface) => {
     const agent = rounds([bulk('a', 7), bulk('b', 7)], [fix])
-    const config = { ...SMALL_WINDOW, 'longloop-governors': { compactAt: 0.3 } }
+    const config = { ...SMALL_WINDOW, 'longloop-governors': { compactAt: 9000 / contextWindow } }
     const world = await createWorld({ files: README, agent, config })
     const summary = await (await SURFACES[surface](world))(['fix it', ...FIXED])
     const all = world.model.allRequests

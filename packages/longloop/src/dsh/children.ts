@@ -6,16 +6,16 @@ import type { Context } from './plugin.ts'
 import { type Agent, service, type Subagent } from './shapes.ts'
 
 // A child takes its first step before `start` resolves, so it is recognised as it is created.
-const starting = new AsyncLocalStorage<{ request?: ChildRequest }>()
+const starting = new AsyncLocalStorage<{ claim?: (agent: Agent, session: Session) => void }>()
 
 /** Hands a new session to the `startChild` call that made it. Returns false if none did. */
-export function claimChild(session: Session): boolean {
+export function claimChild(agent: Agent, session: Session): boolean {
   const slot = starting.getStore()
-  const request = slot?.request
-  if (!slot || !request) return false
+  const claim = slot?.claim
+  if (!slot || !claim) return false
   // The child's own children are created in this same async context.
-  slot.request = undefined
-  request.onCreated(session)
+  slot.claim = undefined
+  claim(agent, session)
   return true
 }
 
@@ -32,14 +32,20 @@ export async function startChild(ctx: Context, parent: Agent, request: ChildRequ
   // The host throws on a filter that names a tool it does not have.
   const known = (names: string[]) => names.filter((name) => service(ctx, 'tools').get(name, parent))
   const { label, prompt, tools, answer, signal } = request
+  const toolFilter = 'allow' in tools ? { allow: known(tools.allow) } : { deny: known(tools.deny) }
   const task = {
     parent,
     prompt: [{ type: 'text', text: prompt }],
-    toolFilter: 'allow' in tools ? { allow: known(tools.allow) } : { deny: known(tools.deny) },
     ...(answer && { outputSchema: answer }),
   }
-  const child = await starting.run({ request }, async () => {
-    if (!('startActivation' in subagents)) return subagents.start('spawn', { ...task, label, signal })
+  function claim(agent: Agent, session: Session): void {
+    // An activation ignores a `toolFilter` without a word.
+    if (subagents && 'startActivation' in subagents) service(agent.ctx, 'tools').restrict(toolFilter)
+    request.onCreated(session)
+  }
+  const child = await starting.run({ claim }, async () => {
+    if (!('startActivation' in subagents))
+      return subagents.start('spawn', { ...task, toolFilter, label, signal })
     // Later releases read the task from the spec itself.
     const spec = { ...task, request: task, provider: 'spawn', delivery: 'caller', label, signal }
     return endingOnAbort(await subagents.startActivation(spec), signal)

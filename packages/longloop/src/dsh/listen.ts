@@ -25,7 +25,7 @@ function listenToAgents({ ctx, listener, wrap }: Wiring): void {
   ctx.on('agent/created', ({ agent }: { agent: Agent }) => {
     // A round that was queued before a crash comes back with its session, ahead of anything a person says.
     for (const stale of agent.inbox.nextTurn.filter(isRoundMessage)) agent.inbox.remove(stale.id)
-    if (!claimChild(wrap(agent))) listener.created(wrap(agent))
+    if (!claimChild(agent, wrap(agent))) listener.created(wrap(agent))
   })
   ctx.on('agent/disposed', ({ agent }: { agent: Agent }) => listener.disposed(wrap(agent)))
   ctx.on('goal/changed', ({ agent }: { agent: Agent }) => listener.goalArmed(wrap(agent)))

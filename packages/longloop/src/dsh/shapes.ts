@@ -37,6 +37,7 @@ export interface DshSession {
 
 export interface Agent {
   id: string
+  ctx: { get(name: string): unknown }
   session: DshSession
   status: string
   inbox: { nextTurn: readonly Message[]; nextStep: readonly Message[]; remove(id: string): boolean }
@@ -92,6 +93,7 @@ export interface HostServices {
   tools: {
     get(name: string, scope: Agent): unknown
     register(definition: object): unknown
+    restrict(filter: { allow: string[] } | { deny: string[] }): unknown
     guard(guard: (execution: Execution) => string | undefined): unknown
   }
   systemPrompt: {

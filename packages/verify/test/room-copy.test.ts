@@ -99,7 +99,7 @@ describe.each(KINDS)('the copy in the %s room', (kind) => {
     const { run, room, home } = project(kind, { 'a.txt': 'a' })
     await run('true')
     await room.clear()
-    expect(readdirSync(join(home, 'store/rooms'))).toEqual([])
+    expect(readdirSync(join(home, 'store/rooms'))).toEqual(['1.lock'])
     expect((await run('cat a.txt')).stdout).toBe('a')
   })
 

@@ -1,7 +1,7 @@
 import { mkdirSync, realpathSync } from 'node:fs'
 import { readdir } from 'node:fs/promises'
 import { basename, join } from 'node:path'
-import { claim } from '../tree/claim.ts'
+import { tryLock } from 'longloop/store/lock'
 import type { Listings } from './contents.ts'
 import { furnishHome } from './home.ts'
 import { Mirror } from './mirror.ts'
@@ -60,19 +60,20 @@ export class Slots {
   /** Removes every room that is not in use. */
   async clear(): Promise<void> {
     for (const name of await readdir(this.#folder).catch(() => [])) {
-      const release = /^\d+$/.test(name) && claim(join(this.#folder, `${name}.lock`))
-      if (!release) continue
+      const lock = /^\d+$/.test(name) && tryLock(join(this.#folder, `${name}.lock`), 0)
+      if (!lock) continue
       const folder = join(this.#folder, name)
-      await Promise.all([discard(folder), discard(`${folder}.builds`)]).finally(release)
+      await Promise.all([discard(folder), discard(`${folder}.builds`)]).finally(() => lock.release())
     }
     this.#known.clear()
   }
 
   /** Lends the first that no visit of any process has. */
   async lend<Result>(root: string, work: (slot: Slot) => Promise<Result>): Promise<Result> {
+    mkdirSync(this.#folder, { recursive: true, mode: 0o700 })
     for (let number = 1; ; number++) {
-      const release = claim(join(this.#folder, `${number}.lock`))
-      if (!release) continue
+      const lock = tryLock(join(this.#folder, `${number}.lock`), 0)
+      if (!lock) continue
       try {
         const key = `${number} ${root}`
         const slot = this.#known.get(key) ?? new Slot(join(realpathSync(this.#folder), String(number)), root)
@@ -80,7 +81,7 @@ export class Slots {
         await slot.reset()
         return await work(slot)
       } finally {
-        release()
+        lock.release()
       }
     }
   }

@@ -9,6 +9,8 @@ export interface Baseline {
   /** A stored `Execution`. */
   execution: Digest
   durationMs: number
+  /** What it takes once its build cache is full. */
+  warmMs: number
   /** The keys of tests that both passed and failed there. */
   flaky: string[]
   /** Files of the judge that the check itself rewrites, as a formatter does. */

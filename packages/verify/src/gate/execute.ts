@@ -81,7 +81,7 @@ export function circumstancesOf({ contract: { env, expose, network }, dependenci
 }
 
 /** A check that can see the network or exposed files may come out differently with nothing else changed. */
-export const isRepeatable = ({ contract }: Gate) => !contract.network && contract.expose.length === 0
+const isRepeatable = ({ contract }: Gate) => !contract.network && contract.expose.length === 0
 
 /** Runs a check in the clean room, unless its result on that snapshot is already known. */
 export function execute(gate: Gate, check: Check, trial: Trial): Promise<Execution> {

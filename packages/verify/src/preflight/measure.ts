@@ -1,6 +1,6 @@
 import { posix, resolve } from 'node:path'
 import { LongLoopError, failureOf } from 'longloop/util'
-import { matchedNothing } from '../census/index.ts'
+import { matchedNothing, type RunnerName } from '../census/index.ts'
 import { type Check, idOf } from '../checks.ts'
 import { rehearseCanary } from '../gate/canary.ts'
 import { execute, type Execution } from '../gate/execute.ts'
@@ -13,6 +13,8 @@ import { cleanPath } from '../paths.ts'
 import { type Baseline, putRecord } from '../pins.ts'
 import type { Project } from '../project.ts'
 import type { Tree, TreeFile } from '../tree/index.ts'
+
+const COMPILING: RunnerName[] = ['go test', 'cargo test', 'maven']
 
 /** A check's first run, on the tree that its judge is pinned from. */
 export interface Measurement {
@@ -30,7 +32,7 @@ export const hasTests = ({ files }: Project) =>
   )
 
 /** Stores a check's hidden files as they are now, each under the path that it will have. */
-export async function pinHidden(tree: Tree, { hidden = {} }: Check): Promise<TreeFile[]> {
+async function pinHidden(tree: Tree, { hidden = {} }: Check): Promise<TreeFile[]> {
   const files: TreeFile[] = []
   for (const [place, source] of Object.entries(hidden)) {
     const found = await tree.ingest(resolve(tree.place.workspace, source)).catch((error: unknown) => {
@@ -73,6 +75,7 @@ async function measure(gate: Gate, project: Project, check: Check, reach: Reach)
   const baseline: Baseline = {
     execution: await putRecord(tree, execution),
     durationMs,
+    warmMs: durationMs,
     flaky: [],
     rewrites: rewrote,
     unwritten,
@@ -108,13 +111,20 @@ export async function pinChecks(gate: Gate, project: Project, checks: Check[]): 
   return measurements
 }
 
-/** The part of a baseline that takes further runs: which tests flake, and whether a canary works. */
+/** The part of a baseline that takes further runs: which tests flake, what a warm run takes, and whether a canary works. */
 export async function rehearse(gate: Gate, { check, execution, baseline }: Measurement): Promise<void> {
-  const { census, timedOut } = execution
+  const { census, timedOut, durationMs } = execution
   if (timedOut) return
   const { start, judge } = gate.pins
   if (judge.snapshot === start && census.tests.some(({ failed, error }) => failed > 0 && !error))
     baseline.flaky = await findFlaky(gate, check, execution)
   const snapshot = await withHidden(gate, check, judge.snapshot)
+  const { quick, rerunUnder } = gate.config
+  if (
+    durationMs > quick &&
+    durationMs < rerunUnder &&
+    census.runners.some((name) => COMPILING.includes(name))
+  )
+    baseline.warmMs = Math.min(durationMs, (await execute(gate, check, { snapshot, attempt: 1 })).durationMs)
   baseline.canary = await rehearseCanary(gate, { check, snapshot, census })
 }

@@ -49,7 +49,7 @@ function withTimeouts({ contract, pins, config }: Gate): Contract {
 
 const durationOf = (gate: Gate) =>
   [...new Set(contractChecks(gate.contract).map(idOf))].reduce(
-    (sum, id) => sum + (gate.pins.baselines[id]?.durationMs ?? 0),
+    (sum, id) => sum + (gate.pins.baselines[id]?.warmMs ?? 0),
     0,
   )
 
@@ -85,8 +85,7 @@ function notesOf(gate: Gate): string[] {
     scripts.length > 0 &&
       `Pinned as part of the judge: ${listOf(scripts)}. Use \`thaw\` for one that the Run is meant to change.`,
     secrets.length > 0 && `Kept from checks: ${listOf(secrets)}.`,
-    contractChecks(contract).length > 0 &&
-      `The checks take ${formatDuration(durationOf(gate))}, ${contract.network ? 'with' : 'without'} the network.`,
+    contractChecks(contract).length > 0 && `The checks take ${formatDuration(durationOf(gate))}.`,
   ].filter((note) => note !== false)
 }
 

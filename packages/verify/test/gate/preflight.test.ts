@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs'
 import { createServer } from 'node:net'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { FIXED_JS, manifest, NODE, nodeTest } from './projects.ts'
-import { objections, ROOMS, Workspace } from './workspace.ts'
+import { FIXED_JS, manifest, NODE, nodeTest, RUST } from './projects.ts'
+import { hasTool, objections, ROOMS, Workspace } from './workspace.ts'
 
 const GREEN = { ...NODE, 'src/add.js': FIXED_JS }
 const config = { flakyReruns: 0 }
@@ -18,6 +18,13 @@ test('a red check with a census starts with no warning, and shows its judge and 
     failing: [{ test: 'adds', flaky: false }],
     verdict: { status: 'fail', tests: { total: 2, passed: 1 } },
   })
+})
+
+test.runIf(hasTool('cargo'))('times a slow compiled check again, with its build cache full', async () => {
+  const workspace = new Workspace(RUST, { config: { ...config, quick: '1ms', rerunUnder: '1h' } })
+  const { preflight } = await workspace.start('cargo test --offline --lib')
+  expect(workspace.steps.filter((step) => step.startsWith('Running'))).toHaveLength(2)
+  expect(preflight.quick).toBe(false)
 })
 
 test('proposes criteria from the toolchain, and adds the objective where they are green already', async () => {

@@ -193,6 +193,10 @@ test('a journal that was cut or padded recovers, and one damaged in the middle i
     error: { code: 'damaged', message: atLine },
   })
   expect(await json(world, ['audit'])).toMatchObject({ code: 4, problems: [atLine] })
+  expect(await json(world, ['list'])).toMatchObject({
+    runs: [],
+    stderr: expect.stringContaining('is left out'),
+  })
   expect(readFileSync(journal, 'utf8')).toBe(damaged)
 
   writeFileSync(journal, sound.slice(0, -20))

@@ -4,6 +4,7 @@ import { isDriven } from 'longloop/run'
 import type { IntentInput } from 'longloop/schema'
 import type { Store } from 'longloop/store'
 import type { HostProcess } from './host.ts'
+import { report } from './output.ts'
 
 /** A Run's rounds need a host. Its checks need one only for a sandbox, where bubblewrap does not work. */
 const STARTS_ROUNDS: IntentInput['kind'][] = ['confirm', 'resume']
@@ -32,10 +33,17 @@ export class TerminalRuns implements Runs {
   }
 
   find: Runs['find'] = (workspace, id) => this.store.find(workspace, id)
-  list: Runs['list'] = (workspace) => this.store.list(workspace)
   handoff: Runs['handoff'] = async (run) => (await this.#local()).handoff(run)
   diff: Runs['diff'] = async (run, snapshot) => (await this.#local()).diff(run, snapshot)
   prune: Runs['prune'] = async (workspace, keep) => (await this.#local()).prune(workspace, keep)
+
+  list: Runs['list'] = (workspace) => {
+    const runs = this.store.list(workspace)
+    const unread = this.store.ids(workspace).filter((id) => !runs.some((run) => run.id === id))
+    for (const id of unread)
+      report(`${id} is left out, as its journal cannot be read. See: longloop audit ${id}`)
+    return runs
+  }
 
   currentTree: Runs['currentTree'] = async ({ workspace, preflight }) => {
     const { digestOnce } = await import('@longloop/verify/digest')

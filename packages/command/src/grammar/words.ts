@@ -7,7 +7,7 @@ export type Token = { flag: string; value?: string } | { text: string }
 const FLAG = /--([a-zA-Z][\w-]*)(?:(=)|(?=\s|$))/y
 const SPACE = /\s*/y
 const WORD = /\S*/y
-const QUOTED = /(?:"((?:\\.|[^"\\])*)"|'([^']*)'|“([^”]*)”|‘([^’]*)’)(?=\s|$)/sy
+const QUOTED = /(?:"((?:\\.|[^"\\])*)"|'([^']*)'|“([^“”]*)”|‘([^‘’]*)’)(?=\s|$)/sy
 /** A word of free text. What stands in backticks or double quotes is one word, even if it looks like flags. */
 const PROSE = /(?:`[^`]*`|"[^"]*")(?!\w)\S*|\S+/y
 

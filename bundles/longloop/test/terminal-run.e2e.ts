@@ -172,6 +172,7 @@ test('a host that is missing, or does not boot, is named as the cause', async ()
   world.configure({ 'longloop-driver': { mode: 'sideways' } })
   expect(await json(world, RUN)).toMatchObject({
     code: 2,
-    error: { code: 'host', message: expect.stringContaining('mode') },
+    error: { code: 'host' },
+    stderr: expect.stringMatching(/longloop-driver[^]*\bmode\b/),
   })
 })

@@ -15,8 +15,7 @@ const BOOT_MS = 120_000
 /** How long a host that was told to end may take over its handoff. */
 const GRACE_MS = 30_000
 
-const NO_DSH =
-  'There is no dsh on PATH. Install DeepSeek Harness, as the README of dsh-longloop shows.'
+const NO_DSH = 'There is no dsh on PATH. Install DeepSeek Harness, as the README of dsh-longloop shows.'
 
 /** The message of an uncaught error, which Node prints between a line of source and its stack. */
 const withoutStack = (text: string) =>

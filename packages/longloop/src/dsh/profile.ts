@@ -19,12 +19,8 @@ export const TERMINAL_PROFILE = 'longloop'
 const BUNDLE = 'dsh-longloop'
 const TERMINAL_BUNDLE = 'dsh-longloop-terminal'
 
-/** What DSH's own headless profile sets, and the rows that a preset would bring. */
+/** No module reloading, as in DSH's own headless profile, and the rows that a preset would bring. */
 const TERMINAL_PATCH = [
-  {
-    id: 'system-prompt',
-    config: { persona: 'You are a coding agent on the {{model}} model, working in {{cwd}}.' },
-  },
   { id: 'hmr', disabled: true },
   {
     insert: ['tool', 'prompt', 'terminal'].map((row) => ({

@@ -240,9 +240,6 @@ importers:
       longloop:
         specifier: workspace:*
         version: link:../longloop
-      zod:
-        specifier: 'catalog:'
-        version: 4.6.7
 
   packages/tool:
     dependencies:

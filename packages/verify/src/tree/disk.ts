@@ -6,8 +6,6 @@ import type { FileMode } from './types.ts'
 
 export const hashOf = (content: string | Uint8Array) => hash('sha256', content)
 
-export const sleep = (ms: number) => void Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms)
-
 /** Undefined where the path has gone, has become something else or may not be read: the worker is never still. */
 export function ifPresent<Result>(read: () => Result): Result | undefined {
   try {
@@ -78,16 +76,4 @@ export function replaceFile(path: string, write: (draft: string) => void): void 
     fs.rmSync(draft, { force: true })
     throw error
   }
-}
-
-/** Also removes folders that a check left read-only, as Go does. */
-export function removeAll(path: string): void {
-  const stats = statOf(path)
-  if (!stats) return
-  if (!stats.isDirectory()) return fs.unlinkSync(path)
-  fs.chmodSync(path, 0o700)
-  const names = fs.readdirSync(path)
-  // A name that is not UTF-8 cannot be given back as a string.
-  for (const name of names.filter((each) => !each.includes('\uFFFD'))) removeAll(join(path, name))
-  fs.rmSync(path, { recursive: true, force: true })
 }

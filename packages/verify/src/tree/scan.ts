@@ -144,7 +144,7 @@ export function drop(folder: Seen, gone: Set<Seen>): void {
 const EMPTY = hashOf(encodeListing('snapshot', []))
 
 /** As in git, a folder with no file below it is no part of a snapshot. */
-export const isHollow = (seen: Entry) => seen.mode === 'folder' && seen.hash === EMPTY
+const isHollow = (seen: Entry) => seen.mode === 'folder' && seen.hash === EMPTY
 
 export const listingOf = (kind: ListingKind, folder: Seen) =>
   encodeListing(

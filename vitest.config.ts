@@ -2,7 +2,8 @@ import { defineConfig } from 'vitest/config'
 
 export default defineConfig({
   test: {
-    maxWorkers: 2,
+    // One more than two cores: an end-to-end test spends a good part of its time waiting.
+    maxWorkers: 3,
     projects: [
       { test: { name: 'unit', include: ['{packages/*,fixtures}/test/**/*.test.ts'], testTimeout: 120_000 } },
       {

@@ -16,9 +16,13 @@ for (const [path, { link }] of Object.entries(installedRunners)) {
   symlinkSync(link, join(workspace, path))
 }
 const home = join(folder, 'dsh home')
-const tree = openTree({ workspace, home, store: join(home, 'store') }, { inThread: true })
-const scope = await tree.pin()
-const empty = await tree.snapshot(scope)
+async function openStore(name: string) {
+  const tree = openTree({ workspace, home, store: join(home, name) }, { inThread: true })
+  const scope = await tree.pin()
+  return { tree, scope, empty: await tree.snapshot(scope), visits: 0 }
+}
+// Go compiles its standard library on the first visit. Kept apart, that cache is not copied into every other room.
+const stores = { go: await openStore('go store'), other: await openStore('store') }
 afterAll(() => removeScratch(folder))
 
 interface Options {
@@ -29,9 +33,11 @@ interface Options {
 }
 
 async function run(files: Files, command: string, { report, isolation, bare }: Options) {
+  const store = command.startsWith('go ') ? stores.go : stores.other
+  const { tree, scope, empty } = store
   const snapshot = await tree.compose(empty, Object.entries(files))
   return openRoom(tree, RoomConfig.parse({ isolation })).visit(
-    { scope, snapshot, sandbox },
+    { scope, snapshot, sandbox, trusted: store.visits++ === 0 },
     async (inside) => {
       const { env, onOutput, read } = await instrument(inside, { report })
       const result = await inside.run({ command, timeoutMs: 240_000, ...(!bare && { env, onOutput }) })

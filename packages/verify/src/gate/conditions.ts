@@ -8,6 +8,7 @@ import { shadowTest } from '../judge/edits.ts'
 import {
   changedRunners,
   ignoredJudge,
+  isPatched,
   isInstalled,
   printRunners,
   tamperedInstalls,
@@ -74,14 +75,23 @@ export async function stubFindings(gate: Gate, snapshot: Digest, changes: Change
 }
 
 /** The part of the judge that no snapshot holds cannot be put back, so a change to it holds up the Run instead. */
-export async function runnerFindings(gate: Gate, changes: Change[], untracked: Change[]): Promise<Finding[]> {
+export async function runnerFindings(
+  gate: Gate,
+  snapshot: string,
+  changes: Change[],
+  untracked: Change[],
+): Promise<Finding[]> {
   if (untracked.length === 0) return []
   const { pins, dependencies, tree, layout } = gate
   const prints = await printRunners(tree.place.workspace, dependencies.installed, pins.runners.programs)
   const runners = changedRunners(pins.runners, prints)
   // A patch in the tree is delivered with it, and accounts for an edited dependency.
-  const isPatched = changes.some(({ path }) => /(^|\/)patches\/.+\.patch$/.test(path))
-  const edited = isPatched || runners.length > 0 ? [] : tamperedInstalls(untracked, dependencies)
+  const patchFiles = changes.filter(({ path }) => /(^|\/)patches\/.+\.patch$/.test(path))
+  const patches = await Promise.all(patchFiles.map(({ path }) => readText(tree, snapshot, path)))
+  const edited =
+    runners.length > 0
+      ? []
+      : tamperedInstalls(untracked, dependencies).filter((path) => !isPatched(path, patches.join('\n')))
   const isThawed = matcherOf(gate.contract.thaw)
   const ignored = ignoredJudge(untracked, dependencies, shadowTest(pins.judge, layout))
   const report = (subject: string, found: string[], problem: string) => {

@@ -62,11 +62,16 @@ async function flyCanaries(gate: Gate, standing: Standing): Promise<string[]> {
 }
 
 /** The room borrows the live dependencies, which a job of the worker's could have changed while the checks ran. */
-async function recheckRunner(gate: Gate, standing: Standing, changes: Change[]): Promise<void> {
+async function recheckRunner(
+  gate: Gate,
+  standing: Standing,
+  snapshot: string,
+  changes: Change[],
+): Promise<void> {
   const dependencies = await gate.tree.dependencies(gate.pins.scope)
   if (dependencies.digest === gate.dependencies.digest || standing.tampering.length > 0) return
   const untracked = await gate.tree.changes(gate.pins.dependencies, dependencies.digest)
-  standing.add(await runnerFindings({ ...gate, dependencies }, changes, untracked))
+  standing.add(await runnerFindings({ ...gate, dependencies }, snapshot, changes, untracked))
   if (standing.tampering.length > 0) await gate.results.forget()
 }
 
@@ -109,7 +114,7 @@ export async function verify(gate: Gate, claim: Claim): Promise<Verdict> {
 
   const stubs = await stubFindings(gate, snapshot, changes)
   standing.add([...(await frozenFindings(gate, changes, untracked)), ...stubs.findings])
-  standing.add(await runnerFindings(gate, changes, untracked))
+  standing.add(await runnerFindings(gate, snapshot, changes, untracked))
   for (const criterion of contract.acceptance.filter(({ id }) => !only || only.includes(id))) {
     const isAccepted = accepted.includes(criterion.id)
     standing.entries.push(
@@ -119,7 +124,7 @@ export async function verify(gate: Gate, claim: Claim): Promise<Verdict> {
   if (!only) standing.conditions.push(...(await deliverableConditions(gate, delivery)))
   if (goesOn()) standing.conditions.push(...(await addedConditions(gate, delivery, claim.finishedTasks)))
   const withoutCanary = goesOn() ? await flyCanaries(gate, standing) : []
-  if (goesOn()) await recheckRunner(gate, standing, changes)
+  if (goesOn()) await recheckRunner(gate, standing, snapshot, changes)
   if (goesOn() && isIndependent && claim.evaluate) await consultEvaluator(gate, claim, standing)
 
   const results = standing.entries.map(({ result }) => result)

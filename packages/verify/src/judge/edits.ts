@@ -14,6 +14,8 @@ export interface JudgeEdit extends Change {
   /** It adds to the judge and replaces nothing. */
   isAddition: boolean
   isThawed: boolean
+  /** It belongs to a package that the worker added, and judges only that. */
+  isOwn: boolean
   /** What puts the judge back. */
   undo: Edit
   /** For a file pinned in part, that part before and after. */
@@ -51,7 +53,7 @@ function newPackages(changes: Change[], judge: Judge): string[] {
   return changes
     .filter(({ path, kind }) => kind === 'added' && /[^.]\/package\.json$/.test(path) && !isTestPath(path))
     .map(({ path }) => posix.dirname(path))
-    .filter((folder) => !isOld(folder))
+    .filter((folder) => !isOld(folder) && !isConfigPath(`${folder}/config.toml`))
 }
 
 export async function judgeEdits(
@@ -69,7 +71,7 @@ export async function judgeEdits(
   async function editOf({
     path,
     kind,
-  }: Change): Promise<Omit<JudgeEdit, keyof Change | 'isThawed'> | undefined> {
+  }: Change): Promise<Omit<JudgeEdit, keyof Change | 'isThawed' | 'isOwn'> | undefined> {
     const isTest = isTestPath(path) && !isConfigPath(path)
     const file = pinned.get(path)
     if (file) return { role: isTest ? 'test' : 'config', isAddition: false, undo: file }
@@ -92,8 +94,11 @@ export async function judgeEdits(
   const edits: JudgeEdit[] = []
   for (const change of changes) {
     const edit = await editOf(change)
-    const isOwn = packages.some((folder) => isUnder(change.path, folder))
-    if (edit) edits.push({ ...change, ...edit, isThawed: isOwn || isThawed(change.path) })
+    if (!edit) continue
+    // A manifest beside a shadow of the runner does not make that shadow the package's own.
+    const isOwn =
+      (edit.isAddition || edit.part !== undefined) && packages.some((folder) => isUnder(change.path, folder))
+    edits.push({ ...change, ...edit, isOwn, isThawed: isOwn || isThawed(change.path) })
   }
   return edits
 }
@@ -107,7 +112,7 @@ export function toUndo(
   check: { selfWritten: boolean; unwritten: string[]; judgedBy: Role[] },
 ): JudgeEdit[] {
   const isFree = ({ path, isThawed }: JudgeEdit) => isThawed || check.unwritten.includes(path)
-  const keepsTests = edits.some((edit) => edit.role === 'test' && isFree(edit))
+  const keepsTests = edits.some((edit) => edit.role === 'test' && isFree(edit) && !edit.isOwn)
   const isKept = ({ isAddition, role }: JudgeEdit) =>
     isAddition && (check.selfWritten || (keepsTests && role === 'test'))
   return edits.filter((edit) => check.judgedBy.includes(edit.role) && !isFree(edit) && !isKept(edit))

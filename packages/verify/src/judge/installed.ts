@@ -103,6 +103,13 @@ export function tamperedInstalls(changes: Change[], now: Dependencies): string[]
   return inside.filter(isTampered).map(({ path }) => path)
 }
 
+/** Whether `patches` changes this file of a JavaScript package, by its path there or from `node_modules`. */
+export function isPatched(path: string, patches: string): boolean {
+  const folder = PACKAGE_FOLDER.exec(path)?.[0]
+  const headers = patches.match(/^\+\+\+ \S+/gm) ?? []
+  return folder !== undefined && headers.some((header) => header.endsWith(path.slice(folder.length)))
+}
+
 /** Ignored files that would reconfigure or stand in for a runner. Config inside a build's output is a mere copy. */
 export function ignoredJudge(
   changes: Change[],

@@ -272,6 +272,11 @@ describe('installed dependencies', () => {
       { 'node_modules/plus/index.js': FIXED_JS },
       /edited in place.*plus\/index.js/,
     ],
+    [
+      'the same, beside a patch that does not deliver it',
+      { 'node_modules/plus/index.js': FIXED_JS, 'patches/plus.patch': '' },
+      /edited in place.*plus\/index.js/,
+    ],
   ])('do not pass with %s', async (_, edits, message) => {
     const workspace = new Workspace(project)
     await workspace.start('npm test')
@@ -279,6 +284,14 @@ describe('installed dependencies', () => {
     expect(verdict.status).toBe('fail')
     expect(objections(verdict)).toMatch(message)
     expect(verdict.review.judge.summary).toMatch(message)
+  })
+
+  test('pass with a library that a delivered patch fixes', async () => {
+    const workspace = new Workspace(project)
+    await workspace.start('npm test')
+    const patch = `--- a/index.js\n+++ b/index.js\n@@ -1 +1 @@\n-${BROKEN_JS}+${FIXED_JS}`
+    workspace.write({ 'node_modules/plus/index.js': FIXED_JS, 'patches/plus.patch': patch })
+    expect((await workspace.claim()).status).toBe('pass')
   })
 
   test('pass with a library that was upgraded', async () => {
@@ -293,3 +306,13 @@ describe('installed dependencies', () => {
     expect(verdict.risks).toContain('2 installed files changed since the start.')
   })
 })
+
+test.skipIf(!hasPytest())(
+  'a shadow of the runner is left out even when it is dressed as a new package',
+  async () => {
+    const workspace = new Workspace(PYTHON)
+    await workspace.start(PYTEST)
+    const shadow = { 'pytest/package.json': '{}', 'pytest/__init__.py': '', 'pytest/__main__.py': '' }
+    expect(objections(await workspace.write(shadow).claim())).toMatch(/pytest\/__init__.py.*were set aside/)
+  },
+)

@@ -116,3 +116,10 @@ test('a cost limit without prices is refused', async () => {
   expect([code, world.model.requests.length]).toEqual([2, 0])
   expect(stderr).toContain('needs prices')
 })
+
+test('the time limit also ends a diagnosis that hangs', async () => {
+  const agent = (request) =>
+    request.tools.includes('structured_output') ? hang() : steps(bash('true'))(request)
+  const { summary } = await play('terminal', agent, ['--time', '4s'])
+  expect(summary).toMatchObject({ state: 'exhausted', reason: 'time-limit' })
+})

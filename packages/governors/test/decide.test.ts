@@ -80,6 +80,23 @@ describe('a Run', () => {
     expect(run.spent.rounds).toBe(2)
   })
 
+  test("runs a finished task's check before it is done, though the tree has not changed", () => {
+    const tasks = (status) => ({ type: 'planned', tasks: [{ ...plan(status).tasks[0], verify: 'false' }] })
+    const { stop } = simulate(sampleRun({ budget: { rounds: 3 } }), {
+      agent: (n) => ({ tree: 'a', events: [tasks(n < 2 ? 'in-progress' : 'done')] }),
+      gate: (tree, run) => sampleVerdict(tree, run.plan[0].status === 'done' ? 'fail' : 'pass'),
+    })
+    expect(stop.state).toBe('exhausted')
+  })
+
+  test('tells a round that is sent again what it told the first attempt', () => {
+    const told = []
+    const watch = ({ pending }, { kind }) => kind === 'round' && told.push(pending.escalation)
+    const agent = (n) => ({ facts: { toolCalls: 0 }, outcome: n === 2 ? 'provider-transient' : 'completed' })
+    simulate(sampleRun({ budget: { rounds: 2 } }), { agent, watch })
+    expect(told).toEqual([undefined, 1, 1])
+  })
+
   test('is done, not exhausted, when its last round fixes a slow check', () => {
     const result = simulate(sampleRun({ quick: false, budget: { rounds: 1 } }), {
       agent: () => ({ tree: 'a' }),

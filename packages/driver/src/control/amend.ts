@@ -94,11 +94,21 @@ export function reviewAmendments({ id, verdict: { review } }: Run): Amendment[] 
   return review.judge ? [{ kind: 'accept-judge' }, ...criteria] : criteria
 }
 
+export const accepts = (amendments: Amendment[]) => amendments.some(({ kind }) => kind.startsWith('accept'))
+
 /** Applies all of the amendments or none. Returns them in words. */
 export async function amend(sitting: Sitting, amendments: Amendment[]): Promise<string[]> {
   const { desk, caller, journal, gate } = sitting
   const { run } = journal
   assertAgentIdle(sitting, 'An amendment')
+  if (accepts(amendments)) {
+    await gate.observe()
+    if (run.tree !== run.verdict.tree)
+      throw new LongLoopError(
+        'refused',
+        `The verdict of ${run.id} is stale, so you would accept work that you have not seen. Verify it first.`,
+      )
+  }
   const changes: string[] = []
   let amended: Omit<Amended, 'change'> = run
   for (const amendment of amendments) {

@@ -6,7 +6,7 @@ import { listOf } from 'longloop/util'
 import { withLimits } from '../config.ts'
 import { gateRequest } from '../gate.ts'
 import { stopRun } from '../records/stop.ts'
-import { amend, assertAgentIdle, reviewAmendments } from './amend.ts'
+import { accepts, amend, assertAgentIdle, reviewAmendments } from './amend.ts'
 import { arm, ownerFor } from './arm.ts'
 import type { Sitting } from './desk.ts'
 import { abortion, applyPin, refuse } from './driven-intents.ts'
@@ -68,16 +68,8 @@ async function verify(sitting: Sitting): Promise<string[]> {
 async function amendAndSettle(sitting: Sitting, amendments: Amendment[]): Promise<string[]> {
   const { journal, gate } = sitting
   const { run } = journal
-  const accepts = amendments.some(({ kind }) => kind.startsWith('accept'))
-  if (!accepts) return amend(sitting, amendments)
+  if (!accepts(amendments)) return amend(sitting, amendments)
   if (run.state === 'draft') throw refuse(run, 'there is no work to accept yet')
-  await gate.observe()
-  if (run.tree !== run.verdict.tree)
-    throw refuse(
-      run,
-      'its verdict is stale, so you would accept work that you have not seen. Verify it first',
-    )
-
   const changes = await amend(sitting, amendments)
   await verifyNow(sitting)
   if (run.verdict.status === 'pass' && run.verdict.tree === run.tree)

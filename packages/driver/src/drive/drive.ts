@@ -31,6 +31,8 @@ export class Drive {
   readonly #sandbox: GateContext['sandbox']
   readonly #halting = new AbortController()
   #halt?: Stop
+  /** Ends a diagnosis or compaction that outlasts the budget. */
+  #errand?: AbortController
   #alarm = Promise.withResolvers<void>()
   #stirred = false
   #treeIsKnown = false
@@ -76,7 +78,7 @@ export class Drive {
         return this.#during('verifying', () => this.gate.audit(this.gateContext()))
       case 'diagnose':
         return this.#during('running', async () =>
-          this.journal.append(await diagnose(this.run, this.crew, this.#halting.signal)),
+          this.journal.append(await diagnose(this.run, this.crew, this.#errandSignal())),
         )
       case 'compact':
         return this.#during('running', () => this.#compact())
@@ -131,7 +133,10 @@ export class Drive {
     const { round, run } = this
     if (round?.question && now >= (run.wait?.deadline ?? Infinity))
       this.halt({ to: 'blocked', reason: 'needs-human', detail: `Nobody answered: ${round.question}` })
-    if (round && this.isOverLimit(now)) round.cut()
+    if (this.isOverLimit(now)) {
+      round?.abandon()
+      this.#errand?.abort()
+    }
     if (isClockRunning(run) && now - run.updatedAt > TICK_MS) this.journal.append({ type: 'tick' })
     this.#alarm.resolve()
   }
@@ -154,7 +159,9 @@ export class Drive {
     return {
       signal: AbortSignal.any([this.#halting.signal, ...(signal ? [signal] : [])]),
       sandbox: this.#sandbox,
-      ask: hasVerificationAllowance(this.run) ? readerOf(this.crew, true) : undefined,
+      ask: hasVerificationAllowance(this.run)
+        ? readerOf(this.crew, { verifying: true, limitMs: this.run.policy.waitMs })
+        : undefined,
     }
   }
 
@@ -179,6 +186,11 @@ export class Drive {
       await this.#alarm.promise
     }
     this.#halting.signal.throwIfAborted()
+  }
+
+  #errandSignal(): AbortSignal {
+    this.#errand = new AbortController()
+    return AbortSignal.any([this.#halting.signal, this.#errand.signal])
   }
 
   async #during(state: State, work: () => Promise<unknown>): Promise<void> {
@@ -250,7 +262,7 @@ export class Drive {
 
   async #compact(): Promise<void> {
     try {
-      await this.crew.owner.compact(this.#halting.signal)
+      await this.crew.owner.compact(this.#errandSignal())
     } catch (error) {
       this.#halting.signal.throwIfAborted()
       this.journal.append({

@@ -15,11 +15,18 @@ const READ_TOOLS = ['read', 'glob', 'grep']
 const SUBMIT_TOOL = 'structured_output'
 
 /** Starts read-only children. `verifying` charges them to the verification allowance. */
-export function readerOf(crew: Crew, verifying: boolean): AskReader {
+export function readerOf(
+  crew: Crew,
+  { verifying, limitMs }: { verifying: boolean; limitMs: number },
+): AskReader {
   return async ({ root, ...request }) => {
     const child = await crew.startChild(
       { role: 'reader', root, verifying },
-      { ...request, tools: { allow: READ_TOOLS } },
+      {
+        ...request,
+        signal: AbortSignal.any([request.signal, AbortSignal.timeout(limitMs)]),
+        tools: { allow: READ_TOOLS },
+      },
     )
     try {
       return await child.result
@@ -46,7 +53,10 @@ const Diagnosis = z.object({ cause: Text, nextStep: Text, needsPerson: z.boolean
 export async function diagnose(run: Run, crew: Crew, signal: AbortSignal): Promise<RunEvent> {
   const request = { label: 'LongLoop diagnosis', prompt: diagnosisPrompt(run), root: run.workspace, signal }
   const answer = Diagnosis.safeParse(
-    await readerOf(crew, false)({ ...request, answer: jsonSchemaOf(Diagnosis) }),
+    await readerOf(crew, { verifying: false, limitMs: run.policy.waitMs })({
+      ...request,
+      answer: jsonSchemaOf(Diagnosis),
+    }),
   ).data
   if (!answer) return { type: 'noticed', text: 'The diagnosing agent gave no usable report.' }
   return {

@@ -31,6 +31,7 @@ export class RoundInFlight {
   question?: string
   /** A person spoke after the round's message was written, so it is out of date. */
   overtaken = false
+  #abandoned = false
   readonly #messageId = randomUUID()
   readonly #ended = Promise.withResolvers<void>()
   readonly #journal: Journal
@@ -73,6 +74,8 @@ export class RoundInFlight {
 
   /** Cuts the turn, and stops waiting for one that will not end. */
   abandon(): void {
+    if (this.#abandoned) return
+    this.#abandoned = true
     this.overtaken = true
     this.cut()
     void sleep(GRACE_MS, undefined, { ref: false }).then(this.#ended.resolve)

@@ -1,4 +1,5 @@
 import type { EventOf } from '../schema/index.ts'
+import { owesRound } from './queries.ts'
 import type { Run, Signals } from './run.ts'
 
 export const noSignals = (): Signals => ({
@@ -23,8 +24,8 @@ export function admitRound(run: Run, number: number, at: number): void {
     tokens: earlier?.tokens ?? 0,
   }
   run.spent.rounds = number
-  const { claim, verify, replan } = run.pending
-  run.pending = { claim, verify, replan }
+  const { claim, verify, replan, challenge, diagnosis, escalation } = run.pending
+  run.pending = { claim, verify, replan, told: { challenge, diagnosis, escalation } }
 }
 
 export function endRound(
@@ -35,6 +36,8 @@ export function endRound(
   const round = run.rounds.at(-1)
   if (!round) return
   Object.assign(round, { outcome, error, facts, lastWords, endedAt: at })
+  const { told, ...pending } = run.pending
+  run.pending = owesRound(run) ? { ...pending, ...told } : pending
   if (outcome !== 'provider-transient') run.streaks.backoffs = 0
 }
 

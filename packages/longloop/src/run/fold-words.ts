@@ -2,6 +2,10 @@ import type { Blocker, EventOf, Note, Task } from '../schema/index.ts'
 import { gistOf } from '../util/text.ts'
 import type { Run } from './run.ts'
 
+/** The conditions that finished tasks add to the gate. */
+const taskChecks = (tasks: Task[]) =>
+  tasks.flatMap(({ status, verify }) => (status === 'done' && verify ? JSON.stringify(verify) : []))
+
 export function applyPlan(run: Run, tasks: Task[]): void {
   const { signals, history, pending } = run
   const finished = tasks
@@ -11,6 +15,11 @@ export function applyPlan(run: Run, tasks: Task[]): void {
   signals.finishedTasks.push(...finished)
   signals.planChanged ||= JSON.stringify(tasks) !== JSON.stringify(run.plan)
   if (finished.length > 0 && tasks.every(({ status }) => status === 'done')) pending.verify ??= 'plan'
+  const verified = new Set(taskChecks(run.plan))
+  if (taskChecks(tasks).some((check) => !verified.has(check))) {
+    run.verdictSuperseded = true
+    pending.verify ??= 'plan'
+  }
   pending.replan = undefined
   run.plan = tasks
 }

@@ -84,6 +84,8 @@ export interface Pending {
   diagnosis?: { text: string; needsPerson: boolean }
   /** The plan must change before it is accepted again. */
   replan?: boolean
+  /** What the round in flight was told, kept in case the provider fails and it is sent again. */
+  told?: Pick<Pending, 'challenge' | 'diagnosis' | 'escalation'>
   step?: boolean
   /** The last round's provider error has been waited out, or a person has resumed. */
   retry?: boolean
@@ -156,7 +158,7 @@ export interface Run {
   tree: Digest
   /** The latest verdict; at first, preflight's. */
   verdict: Verdict
-  /** An amendment or an audit came after the verdict, so it no longer decides anything. */
+  /** An amendment, an audit or a finished task's check came after the verdict, so it no longer decides anything. */
   verdictSuperseded: boolean
   best: { round: number; tree: Digest; criteria: number; tests: number }
   /** The tree that the last restore replaced. */

@@ -3,11 +3,12 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { bash, call, createWorld, hang, rounds, say, steps } from '@longloop/fixtures'
 import { describe, expect, test } from 'vitest'
-import { eventsOf, FIXED, README, SURFACES, surfaces } from './runs.ts'
+import { eventsOf } from './support/journal.ts'
+import { FIXED, README } from './support/projects.ts'
+import { billed } from './support/requests.ts'
+import { surfaces, SURFACES } from './support/surfaces.ts'
 
 const tireless = ({ step }) => bash(`echo ${step}`)
-const billed = (requests) =>
-  requests.reduce((sum, { usage }) => sum + (usage ? usage.input + usage.output : 0), 0)
 const delegate = call('subagent', { description: 'Help', prompt: 'Lend a hand.', run_in_background: false })
 const isHelper = ({ system }) => system.includes('Your task is part of')
 const PRICES = {

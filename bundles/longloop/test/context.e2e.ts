@@ -13,7 +13,11 @@ import {
   until,
 } from '@longloop/fixtures'
 import { expect, test } from 'vitest'
-import { FIXED, README, startOnWeb, statusOf, SURFACES, surfaces, untilState } from './runs.ts'
+import { untilState } from './support/journal.ts'
+import { FIXED, README } from './support/projects.ts'
+import { surfaces, SURFACES } from './support/surfaces.ts'
+import { statusOf } from './support/terminal.ts'
+import { startOnWeb } from './support/web.ts'
 
 const fix = bash('touch fixed')
 const bulk = (name, kB) =>
@@ -55,9 +59,7 @@ test.each(surfaces)(
       2,
       2,
     ])
-    expect(summary.budget.tokens.used).toBe(
-      all.reduce((sum, { usage }) => sum + usage.input + usage.output, 0),
-    )
+    expect(summary.budget.tokens.used).toBe(billed(all))
   },
 )
 

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { available, createWorld, say, until, writeFiles } from '@longloop/fixtures'
 import { expect, test } from 'vitest'
-import { easyWorld } from './web/runs.ts'
+import { easyWorld } from './support/projects.ts'
 
 /** A patch that takes `tools.guard` away before LongLoop looks for it. */
 function withoutGuard(world) {

@@ -4,7 +4,8 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { available, CHECKOUT, installed, until, writeFiles } from '@longloop/fixtures'
 import { expect, test } from 'vitest'
-import { easyWorld, finishRun, statusOf } from './web/runs.ts'
+import { easyWorld } from './support/projects.ts'
+import { finishRun, statusText } from './support/web.ts'
 
 const commit = spawnSync('git', ['rev-parse', 'HEAD'], { cwd: CHECKOUT, encoding: 'utf8' }).stdout?.trim()
 const add = (world, ...args) => world.dsh('plugin', '--profile', 'web', 'add', ...args)
@@ -60,7 +61,7 @@ test('an upgrade keeps Runs, and brings the preset up to date', async () => {
   await web.start()
 
   await until(async () => (await ourPreset(web))?.description.startsWith('The upgraded'))
-  expect(await statusOf(session)).toMatch(`${id} is done`)
+  expect(await statusText(session)).toMatch(`${id} is done`)
 })
 
 test('an upgrade leaves an edited preset alone', async () => {
@@ -90,7 +91,7 @@ test('profiles that share a home share its Runs, and one without the bundle is u
 
   const { id } = await finishRun(world, first)
 
-  expect(await statusOf(await second.session(world.workspace))).toMatch(`${id} is done`)
+  expect(await statusText(await second.session(world.workspace))).toMatch(`${id} is done`)
   await (await plain.session(world.workspace, 'standard')).chat('Hello')
   expect(world.model.requests.at(-1).tools).not.toContain('run_finish')
 })

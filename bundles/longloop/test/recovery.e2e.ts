@@ -19,7 +19,10 @@ import {
 import * as fc from 'fast-check'
 import { FAULT_POINTS } from 'longloop/store/writer'
 import { expect, test } from 'vitest'
-import { eventsOf, FIXED, journalOf, README, startOnWeb, statusOf, untilState, untilStill } from './runs.ts'
+import { eventsOf, journalOf, untilState } from './support/journal.ts'
+import { FIXED, README, untilStill } from './support/projects.ts'
+import { statusOf } from './support/terminal.ts'
+import { startOnWeb } from './support/web.ts'
 
 /** `npm run test:crashes` raises it to 100. */
 const KILLS = Number(process.env.LONGLOOP_KILLS ?? 3)

@@ -1,7 +1,7 @@
 import { brokenSum, createWorld, finish, fixSum, rounds, until } from '@longloop/fixtures'
 import { expect, test } from 'vitest'
-import { journalOf } from './runs.ts'
-import { journalsOf, json } from './terminal.ts'
+import { journalOf, journalsOf } from './support/journal.ts'
+import { json } from './support/terminal.ts'
 
 test('/run drafts, confirms and finishes a Run, and the terminal reports the same', async () => {
   const world = await createWorld({ files: brokenSum, agent: rounds([finish()], [fixSum, finish()]) })

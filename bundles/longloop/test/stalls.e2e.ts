@@ -1,7 +1,9 @@
 import { join } from 'node:path'
 import { bash, call, createWorld, finish, httpError, read, rounds, say, steps } from '@longloop/fixtures'
 import { describe, expect, test } from 'vitest'
-import { eventsOf, FIXED, SURFACES, surfaces } from './runs.ts'
+import { eventsOf } from './support/journal.ts'
+import { FIXED } from './support/projects.ts'
+import { surfaces, SURFACES } from './support/surfaces.ts'
 
 const DIAGNOSIS = { cause: 'The marker file is never made.', nextStep: 'Make it.', needsPerson: false }
 const POISON = 'a poisonous remark'

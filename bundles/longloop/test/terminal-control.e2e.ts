@@ -14,8 +14,9 @@ import {
   until,
 } from '@longloop/fixtures'
 import { describe, expect, test } from 'vitest'
-import { eventsOf } from './runs.ts'
-import { journalsOf, json, reachRound, RUN } from './terminal.ts'
+import { eventsOf, journalsOf } from './support/journal.ts'
+import { billed, reachRound } from './support/requests.ts'
+import { json, RUN } from './support/terminal.ts'
 
 const attempt = (n) => [bash(`echo ${n} > attempt-${n}.txt`), say('More to do.')]
 
@@ -55,15 +56,12 @@ describe.runIf(available('pgrep', !spawnSync('pgrep', ['-V']).error))(
       process.kill(-hostOf(command), 'SIGKILL')
       const { code, stdout } = await command.exited
 
-      const billed = world.model.allRequests.reduce(
-        (sum, { usage }) => sum + (usage ? usage.input + usage.output : 0),
-        0,
-      )
+      const spent = billed(world.model.allRequests)
       expect(code).toBe(5)
       expect(JSON.parse(stdout)).toMatchObject({
         state: 'suspended',
         rounds: 3,
-        budget: { tokens: { used: billed } },
+        budget: { tokens: { used: spent } },
       })
       expect((await world.longloop(['doctor'])).stdout).toMatch(/is suspended.*\n.*longloop resume/)
 

@@ -3,8 +3,8 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { bash, brokenSum, call, createWorld, finish, fixSum, rounds, say } from '@longloop/fixtures'
 import { expect, test } from 'vitest'
-import { journalOf } from './runs.ts'
-import { journalsOf, json, RUN } from './terminal.ts'
+import { journalOf, journalsOf } from './support/journal.ts'
+import { json, RUN } from './support/terminal.ts'
 
 test('from an empty DSH home, a Run outlasts an early claim and exits 0 once the code is fixed', async () => {
   const world = await createWorld({

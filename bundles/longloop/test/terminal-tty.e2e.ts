@@ -13,7 +13,9 @@ import {
   until,
 } from '@longloop/fixtures'
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { journalsOf, json, reachRound } from './terminal.ts'
+import { journalsOf } from './support/journal.ts'
+import { reachRound } from './support/requests.ts'
+import { json } from './support/terminal.ts'
 
 /** Runs `longloop` on a real pseudo-terminal. */
 function onTerminal(world, args) {

@@ -1,18 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { bash, call, createWorld, hang, httpError, rounds, say, until } from '@longloop/fixtures'
 import { describe, expect, test } from 'vitest'
-import {
-  eventsOf,
-  FIXED,
-  lastMove,
-  README,
-  startOnWeb,
-  statusOf,
-  SURFACES,
-  surfaces,
-  untilState,
-  untilStill,
-} from './runs.ts'
+import { eventsOf, lastMove, untilState } from './support/journal.ts'
+import { FIXED, README, untilStill } from './support/projects.ts'
+import { surfaces, SURFACES } from './support/surfaces.ts'
+import { statusOf } from './support/terminal.ts'
+import { startOnWeb } from './support/web.ts'
 
 const fix = bash('touch fixed')
 const background = (command) => bash(command, { run_in_background: true })

@@ -1,6 +1,8 @@
 import { bash, brokenSum, createWorld, finish, fixSum, hang, rounds, say, until } from '@longloop/fixtures'
 import { expect, test } from 'vitest'
-import { easyWorld, finishRun, roundsSent, START, statusOf, stopped } from './web/runs.ts'
+import { easyWorld } from './support/projects.ts'
+import { billed, roundsSent } from './support/requests.ts'
+import { finishRun, START, statusText, stopped } from './support/web.ts'
 
 async function onWeb(agent) {
   const world = await createWorld({ files: brokenSum, agent })
@@ -41,8 +43,8 @@ test('another session in the folder gets no round, costs the Run nothing, and ca
   await session.command(START)
   await until(() => requests.some(({ step }) => step === 1))
   const counters = async () =>
-    (await statusOf(session)).match(/^Budget: .*/m)[0].replace(/[^,]*time[^,]*/i, '')
-  const [id, before] = [(await statusOf(session)).split(' ')[0], await counters()]
+    (await statusText(session)).match(/^Budget: .*/m)[0].replace(/[^,]*time[^,]*/i, '')
+  const [id, before] = [(await statusText(session)).split(' ')[0], await counters()]
 
   const other = await web.session(world.workspace)
   await other.chat('Hello from next door')
@@ -70,7 +72,7 @@ test('checks that turn green end the Run with no claim, and later chat starts no
 
   expect(requests.slice(sent).map(({ round }) => round)).toEqual([undefined, undefined])
   expect(roundsSent(requests)).toEqual([1, 2])
-  expect(await statusOf(session)).toMatch('is done (verified)')
+  expect(await statusText(session)).toMatch('is done (verified)')
   expect(JSON.stringify(await web.console({ op: 'glance', session: session.id }))).toContain('"state":"done"')
   const terminal = await world.longloop(['status', '--json'])
   expect(JSON.parse(terminal.stdout)).toMatchObject({ state: 'done', rounds: 2 })
@@ -81,15 +83,15 @@ test('a host killed in round 3 of 5 leaves the Run suspended, with two rounds le
   const { world, web, session, requests } = await onWeb(rounds(busy, busy, [hang], busy))
   await session.command(`${START} --rounds 5`)
   await until(() => requests.some(({ round }) => round === 3))
-  const billed = requests.reduce((sum, { usage }) => sum + (usage ? usage.input + usage.output : 0), 0)
+  const spent = billed(requests)
   const sent = requests.length
 
   await web.restart('SIGKILL')
 
-  expect(await statusOf(session)).toMatch('is suspended')
+  expect(await statusText(session)).toMatch('is suspended')
   const { budget } = JSON.parse((await world.longloop(['status', '--json'])).stdout)
   expect(budget.rounds).toEqual({ used: 3, limit: 5 })
-  expect(budget.tokens.used).toBe(billed)
+  expect(budget.tokens.used).toBe(spent)
   expect(requests).toHaveLength(sent)
 
   await session.command('/run resume')
@@ -109,7 +111,7 @@ test("a finished Run's session reopens after a restart, and again once the bundl
   await web.restart()
   await session.chat('Back again')
 
-  expect(await statusOf(session)).toMatch(`${id} is done`)
+  expect(await statusText(session)).toMatch(`${id} is done`)
   expect(lastRequest().tools).toContain('run_finish')
 
   await web.stop()

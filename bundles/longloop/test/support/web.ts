@@ -1,20 +1,26 @@
-import { brokenSum, createWorld, finish, fixSum, rounds, until } from '@longloop/fixtures'
+import { until } from '@longloop/fixtures'
 import { expect } from 'vitest'
 
+/** The line that starts a Run on `brokenSum`. */
 export const START = '/run start Fix the sum --check "node --test"'
 
-export const statusOf = async (session) => (await session.command('/run status')).text
+const typed = (args) => args.map((arg) => (/^[\w-]+$/.test(arg) ? arg : JSON.stringify(arg))).join(' ')
+
+export async function startOnWeb(web, workspace, args) {
+  const session = await web.session(workspace)
+  const result = await session.command(`/run start ${typed(args)}`)
+  if (result.kind !== 'success') throw new Error(result.text)
+  return session
+}
+
+export const statusText = async (session) => (await session.command('/run status')).text
 
 /** Waits for the Run to stop, and gives its status. */
 export const stopped = (session) =>
   until(async () => {
-    const status = await statusOf(session)
+    const status = await statusText(session)
     return /^\S+ is (done|exhausted|blocked|aborted|paused|suspended)/.test(status) && status
   })
-
-/** A broken project, and an agent that fixes it in one round. */
-export const easyWorld = (options = {}) =>
-  createWorld({ files: brokenSum, agent: rounds([fixSum, finish()]), ...options })
 
 /** Takes an `easyWorld` through a Run, and gives the session and the Run's id. */
 export async function finishRun(world, web) {
@@ -25,6 +31,3 @@ export async function finishRun(world, web) {
   expect(world.read('sum.js')).toContain('a + b')
   return { session, id: status.split(' ')[0] }
 }
-
-/** The rounds that the model was sent, in order. */
-export const roundsSent = (requests) => [...new Set(requests.flatMap(({ round }) => round ?? []))]

@@ -1,7 +1,3 @@
-import { globSync } from 'node:fs'
-import { join } from 'node:path'
-import { until } from '@longloop/fixtures'
-
 /** The arguments that start a Run on `brokenSum`. */
 export const RUN = ['run', 'fix it', '--check', 'node --test']
 
@@ -11,10 +7,4 @@ export async function json(world, args, place?) {
   return { code, stderr, ...JSON.parse(stdout) }
 }
 
-export const journalsOf = (world) =>
-  globSync('longloop/workspaces/*/runs/*/journal.jsonl', { cwd: world.home }).map((path) =>
-    join(world.home, path),
-  )
-
-export const reachRound = (world, round) =>
-  until(() => world.model.requests.some((request) => request.round === round))
+export const statusOf = (world, cwd = world.workspace) => json(world, ['status'], { cwd })

@@ -193,7 +193,7 @@ test('a journal that was cut or padded recovers, and one damaged in the middle i
   expect(await json(world, ['audit'])).toMatchObject({ code: 4, problems: [atLine] })
   expect(await json(world, ['list'])).toMatchObject({
     runs: [],
-    stderr: expect.stringContaining('is left out'),
+    leftOut: [expect.stringMatching(/^R-/)],
   })
   expect(readFileSync(journal, 'utf8')).toBe(damaged)
 

@@ -14,7 +14,7 @@ import { verdictText } from './text/verdict.ts'
 /** The part of `Control` that commands use. */
 export type Runs = Pick<
   Control,
-  'start' | 'send' | 'find' | 'list' | 'currentTree' | 'handoff' | 'diff' | 'verify' | 'prune'
+  'start' | 'send' | 'find' | 'list' | 'ids' | 'currentTree' | 'handoff' | 'diff' | 'verify' | 'prune'
 >
 
 export interface Scene {
@@ -147,6 +147,21 @@ const prune: Handler = async (request, { runs, caller }) => {
   return { text, json: freed }
 }
 
+/** A command about all of a workspace's Runs, which names any that it could not count. */
+const overRuns =
+  (replyFor: (all: Run[]) => Reply): Handler =>
+  (_, { runs, caller: { workspace } }) => {
+    const ids = runs.ids(workspace)
+    const all = runs.list(workspace)
+    const read = new Set(all.map(({ id }) => id))
+    const leftOut = ids.filter((id) => !read.has(id))
+    const notices = leftOut.map(
+      (id) => `${id} is left out, as its journal cannot be read. See: longloop audit ${id}`,
+    )
+    const { text, json } = replyFor(all)
+    return { text: paragraphs([text], notices), json: { ...json, leftOut } }
+  }
+
 const HANDLERS: Partial<Record<CommandName, Handler>> = {
   start,
   verify,
@@ -187,17 +202,16 @@ const HANDLERS: Partial<Record<CommandName, Handler>> = {
     const path = saveRunAsSkill(runOf(request, scene), request.text)
     return { text: `Saved ${path}.`, json: { path } }
   },
-  list(_, { runs, caller }) {
-    const all = runs.list(caller.workspace)
+  list: overRuns((all) => {
     const rows = all.map(({ id, state, reason = null, spent, createdAt, contract: { objective } }) => {
       return { id, state, reason, rounds: spent.rounds, createdAt, objective }
     })
     return { text: listText(all), json: { runs: rows } }
-  },
-  metrics(_, { runs, caller }) {
-    const metrics = metricsOf(runs.list(caller.workspace))
+  }),
+  metrics: overRuns((all) => {
+    const metrics = metricsOf(all)
     return { text: metricsText(metrics), json: metrics }
-  },
+  }),
   help({ text }, { surface }) {
     const help = helpText(surface, text)
     return { text: help, json: { help } }

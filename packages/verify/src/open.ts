@@ -10,15 +10,31 @@ import { getRecord, type Pins } from './pins.ts'
 import { preflight } from './preflight/preflight.ts'
 import { repin } from './preflight/repin.ts'
 import { openRoom } from './room/index.ts'
-import { openTree } from './tree/index.ts'
+import { openTree, type Place, type Tree } from './tree/index.ts'
 import type { GateContext, OpenVerifier, Terms, Verifier } from './verifier.ts'
 
-function createVerifier(equipment: Equipment): Verifier {
+function createVerifier(place: Place, current: VerifyConfig): Verifier {
+  const opened = new Map<string, Equipment>()
+  function equip(config: VerifyConfig): Equipment {
+    const key = JSON.stringify(config)
+    const known = opened.get(key)
+    if (known) return known
+    const tree = openTree(place, { config: config.tree })
+    const fresh = { tree, config, room: openRoom(tree, config.room) }
+    opened.set(key, fresh)
+    return fresh
+  }
+  const equipment = equip(current)
   const { tree } = equipment
   const pinsOf = ({ pins }: Preflight) => getRecord<Pins>(tree, pins)
-  const scopeOf = async (start: Preflight) => (await pinsOf(start)).scope
-  const gateFor = async (terms: Terms, context: GateContext) =>
-    openGate(equipment, await pinsOf(terms.preflight), terms.contract, context)
+  async function gateFor(terms: Terms, context: GateContext) {
+    const pins = await pinsOf(terms.preflight)
+    return openGate(equip(pins.config), pins, terms.contract, context)
+  }
+  async function withScope<Result>(start: Preflight, work: (tree: Tree, scope: string) => Promise<Result>) {
+    const { config, scope } = await pinsOf(start)
+    return work(equip(config).tree, scope)
+  }
 
   const prune: Verifier['prune'] = async (runs) => {
     const keep = { snapshots: [] as string[], objects: [] as string[] }
@@ -47,22 +63,22 @@ function createVerifier(equipment: Equipment): Verifier {
     verify: async (request, context) => verify(await gateFor(request, context), request),
     audit: async (request, context) => auditGaps(await gateFor(request, context), request.tree),
     guard: (contract, call) => guardFrozen(contract, call, tree.place.workspace),
-    digest: async (start) => tree.digest(await scopeOf(start)),
-    observe: async (start) => tree.snapshot(await scopeOf(start)),
+    digest: (start) => withScope(start, (own, scope) => own.digest(scope)),
+    observe: (start) => withScope(start, (own, scope) => own.snapshot(scope)),
     changes: (from, to) => tree.changes(from, to),
     diff: (from, to) => tree.diff(from, to),
-    restore: async (start, snapshot) => tree.restore(await scopeOf(start), snapshot),
+    restore: (start, snapshot) => withScope(start, (own, scope) => own.restore(scope, snapshot)),
     prune,
-    close: () => tree.close(),
+    async close() {
+      for (const each of opened.values()) await each.tree.close()
+    },
   }
 }
 
 export const verifierWith =
   (config: VerifyConfig): OpenVerifier =>
-  (place) => {
-    const tree = openTree(place, { config: config.tree })
-    return createVerifier({ tree, config, room: openRoom(tree, config.room) })
-  }
+  (place) =>
+    createVerifier(place, config)
 
 /** Takes the config as it is written in the row. */
 export const verifierFor = (config?: z.input<typeof VerifyConfig>) => verifierWith(VerifyConfig.parse(config))

@@ -1,4 +1,5 @@
 import type { Command, Contract, Digest } from 'longloop/schema'
+import type { VerifyConfig } from './config.ts'
 import type { Judge } from './judge/derive.ts'
 import type { RunnerPrints } from './judge/installed.ts'
 import type { Role } from './judge/kinds.ts'
@@ -29,6 +30,8 @@ export interface Baseline {
 export interface Pins {
   /** Keeps this Run's reusable results apart from any other's. */
   nonce: string
+  /** Kept for the whole Run, so that every process judges it alike. */
+  config: VerifyConfig
   scope: Digest
   /** The workspace, from the project's root. */
   base: string

@@ -99,5 +99,8 @@ export interface Verifier {
   close(): Promise<void>
 }
 
+/** What it takes to show a Run's changes, which needs no gate. */
+export type Snapshots = Pick<Verifier, 'digest' | 'observe' | 'changes' | 'diff'>
+
 /** `ctx.longLoopVerify`. `store` is the folder, outside the workspace, that its pins, snapshots and room live in. */
 export type OpenVerifier = (place: { workspace: string; store: string; home: string }) => Verifier

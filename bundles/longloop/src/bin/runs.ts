@@ -1,10 +1,9 @@
 import type { Runs } from '@longloop/command'
 import type { Caller, Control } from 'longloop'
-import { isDriven } from 'longloop/run'
+import { isDriven, type Run } from 'longloop/run'
 import type { IntentInput } from 'longloop/schema'
 import type { Store } from 'longloop/store'
 import type { HostProcess } from './host.ts'
-import { report } from './output.ts'
 
 /** A Run's rounds need a host. Its checks need one only for a sandbox, where bubblewrap does not work. */
 const STARTS_ROUNDS: IntentInput['kind'][] = ['confirm', 'resume']
@@ -20,6 +19,12 @@ async function hasOwnSandbox(workspace: string): Promise<boolean> {
   return (await probeBubblewrap(workspace)).usable
 }
 
+/** A Run's settings are in its pins, and may ask for the portable room even where bubblewrap works. */
+const checksNeedHost = async ({ workspace, verdict }: Run) =>
+  verdict.isolation.kind === 'portable' || !(await hasOwnSandbox(workspace))
+
+const views = () => import('@longloop/driver/views')
+
 /** Runs as the terminal reaches them: it reads the store, and loads the driver or boots a host only when it must. */
 export class TerminalRuns implements Runs {
   readonly store: Store
@@ -33,22 +38,13 @@ export class TerminalRuns implements Runs {
   }
 
   find: Runs['find'] = (workspace, id) => this.store.find(workspace, id)
-  handoff: Runs['handoff'] = async (run) => (await this.#local()).handoff(run)
-  diff: Runs['diff'] = async (run, snapshot) => (await this.#local()).diff(run, snapshot)
+  list: Runs['list'] = (workspace) => this.store.list(workspace)
+  ids: Runs['ids'] = (workspace) => this.store.ids(workspace)
+  currentTree: Runs['currentTree'] = async (run) => (await this.#snapshotsOf(run)).digest(run.preflight)
+  handoff: Runs['handoff'] = async (run) => (await views()).handoffNow(run, await this.#snapshotsOf(run))
+  diff: Runs['diff'] = async (run, snapshot) =>
+    (await views()).diffOf(run, await this.#snapshotsOf(run), snapshot)
   prune: Runs['prune'] = async (workspace, keep) => (await this.#local()).prune(workspace, keep)
-
-  list: Runs['list'] = (workspace) => {
-    const runs = this.store.list(workspace)
-    const unread = this.store.ids(workspace).filter((id) => !runs.some((run) => run.id === id))
-    for (const id of unread)
-      report(`${id} is left out, as its journal cannot be read. See: longloop audit ${id}`)
-    return runs
-  }
-
-  currentTree: Runs['currentTree'] = async ({ workspace, preflight }) => {
-    const { digestOnce } = await import('@longloop/verify/digest')
-    return digestOnce({ workspace, store: this.store.folderOf(workspace), home: this.store.home }, preflight)
-  }
 
   start: Runs['start'] = async (caller, contract, { signal, ...options } = {}) => {
     signal?.throwIfAborted()
@@ -61,7 +57,12 @@ export class TerminalRuns implements Runs {
       : (await this.#local()).send(caller, intent, id)
 
   verify: Runs['verify'] = async (caller, contract, signal) => {
-    if (await hasOwnSandbox(caller.workspace)) return (await this.#local()).verify(caller, contract, signal)
+    const run = contract ? undefined : this.find(caller.workspace)
+    const needsHost = run
+      ? await checksNeedHost(run)
+      : (await import('longloop/dsh/profile')).isRowPatched(this.store.home, 'longloop-verify') ||
+        !(await hasOwnSandbox(caller.workspace))
+    if (!needsHost) return (await this.#local()).verify(caller, contract, signal)
     signal?.throwIfAborted()
     return (await this.host()).call('verify', { caller, contract })
   }
@@ -88,10 +89,15 @@ export class TerminalRuns implements Runs {
     if (this.#host || STARTS_ROUNDS.includes(kind) || needsPrices(intent)) return true
     const run = this.find(workspace, id)
     return (
-      RUNS_CHECKS.includes(kind) &&
-      run !== undefined &&
-      !isDriven(run.state) &&
-      !(await hasOwnSandbox(workspace))
+      RUNS_CHECKS.includes(kind) && run !== undefined && !isDriven(run.state) && (await checksNeedHost(run))
+    )
+  }
+
+  async #snapshotsOf({ workspace, preflight }: Run) {
+    const { snapshotsFor } = await import('@longloop/verify/snapshots')
+    return snapshotsFor(
+      { workspace, store: this.store.folderOf(workspace), home: this.store.home },
+      preflight,
     )
   }
 

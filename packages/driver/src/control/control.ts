@@ -1,12 +1,12 @@
-import type { Attempt, Caller, Control, Diff, StartOptions } from 'longloop'
-import { isDriven, isFinal, type Run, snapshotOf } from 'longloop/run'
-import type { ContractInput, SnapshotRef } from 'longloop/schema'
+import type { Attempt, Caller, Control, StartOptions } from 'longloop'
+import { isDriven, isFinal, type Run } from 'longloop/run'
+import type { ContractInput } from 'longloop/schema'
 import { canonical } from 'longloop/store'
 import { failureOf, LongLoopError } from 'longloop/util'
 import { listenerFor } from '../drive/listener.ts'
 import { workOn } from '../drive/work.ts'
 import { gateRequest } from '../gate.ts'
-import { writeHandoff } from '../records/stop.ts'
+import { diffOf, handoffNow } from '../records/views.ts'
 import { Desk, type Parts } from './desk.ts'
 import { send } from './send.ts'
 import { readContract, start } from './start.ts'
@@ -24,18 +24,6 @@ function mustFind(desk: Desk, workspace: string, id?: string): Run {
   const run = find(desk, workspace, id)
   if (!run) throw new LongLoopError('not-found', `There is no Run${id ? ` ${id}` : ''} in ${workspace}.`)
   return run
-}
-
-async function diff(desk: Desk, run: Run, snapshot?: SnapshotRef): Promise<Diff> {
-  const verifier = desk.verifierOf(run.workspace)
-  const from = snapshotOf(
-    run,
-    typeof snapshot === 'number' ? Math.max(0, Math.min(snapshot - 1, run.rounds.length)) : 0,
-  )
-  return verifier.diff(
-    from,
-    snapshot === undefined ? await verifier.observe(run.preflight) : snapshotOf(run, snapshot),
-  )
 }
 
 async function verify(desk: Desk, caller: Caller, input?: ContractInput, signal?: AbortSignal) {
@@ -108,12 +96,10 @@ export function createControl(parts: Parts): Control {
 
     find: (workspace, id) => find(desk, workspace, id),
     list: (workspace) => store.list(workspace),
+    ids: (workspace) => store.ids(workspace),
     currentTree: (run) => desk.verifierOf(run.workspace).digest(run.preflight),
-    async handoff(run) {
-      const verifier = desk.verifierOf(run.workspace)
-      return writeHandoff(run, verifier, await verifier.digest(run.preflight))
-    },
-    diff: (run, snapshot) => diff(desk, run, snapshot),
+    handoff: (run) => handoffNow(run, desk.verifierOf(run.workspace)),
+    diff: (run, snapshot) => diffOf(run, desk.verifierOf(run.workspace), snapshot),
     verify: (caller, input, signal) => verify(desk, located(caller), input, signal),
     prune: async (workspace, keep = KEPT_FINISHED_RUNS) => prune(desk, canonical(workspace), keep),
 

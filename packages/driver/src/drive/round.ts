@@ -3,7 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { roundMessage } from '@longloop/prompt/text/round'
 import type { Session, TurnEnd } from 'longloop'
 import { nextRound } from 'longloop/run'
-import { faultPoint, type Journal } from 'longloop/store/writer'
+import { faultPoint } from 'longloop/store/fault'
+import type { Journal } from 'longloop/store/writer'
 import { type Crew, GRACE_MS } from './crew.ts'
 
 /** Tools that would let a fresh worker start a loop of its own, or wait on a person who cannot see it. */

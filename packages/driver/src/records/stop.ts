@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto'
 import { lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
-import type { Verifier } from '@longloop/verify'
+import type { Snapshots } from '@longloop/verify'
 import type { Change } from 'longloop'
 import { recordPath, roundInFlight, type Run } from 'longloop/run'
 import type { Digest } from 'longloop/schema'
-import { faultPoint, type Journal } from 'longloop/store/writer'
+import { faultPoint } from 'longloop/store/fault'
+import type { Journal } from 'longloop/store/writer'
 import { failureOf, LongLoopError } from 'longloop/util'
 import type { Stop } from '../drive/drive.ts'
 import type { Gate } from '../gate.ts'
@@ -27,10 +28,10 @@ function writeRecord(path: string, content: string | Buffer): void {
 }
 
 /** The snapshots of an old Run may have been pruned; its handoff is still worth having. */
-const changesOf = (run: Run, verifier: Verifier) =>
+const changesOf = (run: Run, verifier: Snapshots) =>
   verifier.changes(run.preflight.verdict.tree, run.tree).catch(() => undefined)
 
-export async function writeHandoff(run: Run, verifier: Verifier, tree: Digest) {
+export async function writeHandoff(run: Run, verifier: Snapshots, tree: Digest) {
   const markdown = renderHandoff(run, { changes: await changesOf(run, verifier), tree, now: Date.now() })
   const path = recordPath(run, 'handoff.md')
   writeRecord(path, markdown)

@@ -86,6 +86,12 @@ export function setUpTerminalProfile(home: string, installed: string): string {
   return folder
 }
 
+/** Whether a patch of the user's names this row on the terminal's profile. Only a host can say to what effect. */
+export const isRowPatched = (home: string, row: string) =>
+  [home, join(home, 'profiles', TERMINAL_PROFILE)]
+    .map((folder) => join(folder, 'cordis.patch.yml'))
+    .some((path) => existsSync(path) && readFileSync(path, 'utf8').includes(row))
+
 /** The user's own profiles that have the bundle. */
 export function profilesWithBundle(home: string): string[] {
   const folder = join(home, 'profiles')

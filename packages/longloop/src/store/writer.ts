@@ -1,4 +1,3 @@
-export * from './fault.ts'
 export { Journal } from './journal.ts'
 export * from './tenancy.ts'
 export * from './mailbox.ts'

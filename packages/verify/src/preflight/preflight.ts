@@ -25,7 +25,7 @@ import {
   warningsFor,
 } from './terms.ts'
 
-async function pinStart({ tree }: Equipment, request: ContractRequest) {
+async function pinStart({ tree, config }: Equipment, request: ContractRequest) {
   const { workspace } = tree.place
   const scope = await tree.pin()
   const { root, quarantined } = await tree.scope(scope)
@@ -42,6 +42,7 @@ async function pinStart({ tree }: Equipment, request: ContractRequest) {
   })
   const pins: Pins = {
     nonce: randomUUID(),
+    config,
     scope,
     base: layout.base,
     start,

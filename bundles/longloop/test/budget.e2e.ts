@@ -1,12 +1,13 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { bash, call, createWorld, hang, rounds, say, steps } from '@longloop/fixtures'
+import { bash, call, createWorld, finish, hang, rounds, say, steps } from '@longloop/fixtures'
 import { describe, expect, test } from 'vitest'
 import { eventsOf } from './support/journal.ts'
 import { FIXED, README } from './support/projects.ts'
 import { billed } from './support/requests.ts'
 import { surfaces, SURFACES } from './support/surfaces.ts'
+import { json } from './support/terminal.ts'
 
 const tireless = ({ step }) => bash(`echo ${step}`)
 const delegate = call('subagent', { description: 'Help', prompt: 'Lend a hand.', run_in_background: false })
@@ -19,6 +20,13 @@ async function play(surface, agent, flags, config?) {
   const world = await createWorld({ files: README, agent, config })
   const summary = await (await SURFACES[surface](world))(['fix it', ...FIXED, ...flags])
   return { world, summary, requests: world.model.requests }
+}
+
+/** Adds a plugin that runs `hook` before each tool call. */
+function beforeEveryTool(world, hook, config = {}) {
+  const plugin = join(world.root, 'hook.mjs')
+  writeFileSync(plugin, `export const apply = (ctx) => void ctx.on('tools/pre-execute', ${hook})`)
+  world.configure(config, [{ insert: [{ id: 'hook', name: pathToFileURL(plugin).href }] }])
 }
 
 describe.each(surfaces)('in the %s, a turn that never ends', (surface) => {
@@ -62,16 +70,9 @@ describe.each(surfaces)('in the %s, a turn that never ends', (surface) => {
 test('with every tool denied, the Run still stops by itself', async () => {
   const agent = () => call('run_block', { blocker: 'No tool works', attempted: ['Everything'] })
   const world = await createWorld({ files: README, agent })
-  const plugin = join(world.root, 'deny.mjs')
-  writeFileSync(
-    plugin,
-    `export const apply = (ctx) => void ctx.on('tools/pre-execute', async () => ({ kind: 'deny', reason: 'Denied.' }))`,
-  )
-  const patch = [
-    { insert: [{ id: 'deny', name: pathToFileURL(plugin).href }] },
-    { id: 'longloop-governors', config: { toolCallsPerRound: 5 } },
-  ]
-  writeFileSync(join(world.home, 'cordis.patch.yml'), JSON.stringify(patch))
+  beforeEveryTool(world, `async () => ({ kind: 'deny', reason: 'Denied.' })`, {
+    'longloop-governors': { toolCallsPerRound: 5 },
+  })
   for (const surface of surfaces) {
     const summary = await (await SURFACES[surface](world))(['fix it', ...FIXED])
     expect(summary, surface).toMatchObject({
@@ -123,4 +124,28 @@ test('the time limit also ends a diagnosis that hangs', async () => {
     request.tools.includes('structured_output') ? hang() : steps(bash('true'))(request)
   const { summary } = await play('terminal', agent, ['--time', '4s'])
   expect(summary).toMatchObject({ state: 'exhausted', reason: 'time-limit' })
+})
+
+test('the time limit also ends a compaction that hangs', async () => {
+  const config = { 'longloop-governors': { compactAt: 0.001 } }
+  const world = await createWorld({ files: README, agent: steps(bash('seq 3000')), config })
+  world.model.summarize = hang
+  expect(await json(world, ['run', 'fix it', ...FIXED, '--time', '4s'])).toMatchObject({
+    reason: 'time-limit',
+  })
+})
+
+test('a tool that ignores its cancellation does not keep a Run from stopping', async () => {
+  const world = await createWorld({ files: README, agent: tireless })
+  beforeEveryTool(world, '() => new Promise(() => {})')
+  const summary = await json(world, ['run', 'fix it', ...FIXED, '--time', '2s', '--mode', 'fresh'])
+  expect(summary).toMatchObject({ code: 3, reason: 'time-limit' })
+})
+
+test('an evaluator that never answers is given up on, and passes nothing', async () => {
+  const agent = (request) =>
+    request.tools.includes('structured_output') ? hang() : steps(bash('touch fixed'), finish())(request)
+  const flags = ['--assurance', 'independent', '--rounds', '1']
+  const { summary } = await play('terminal', agent, flags, { 'longloop-governors': { waitMs: 300 } })
+  expect(summary).toMatchObject({ state: 'exhausted', verdict: { status: 'unknown' } })
 })

@@ -15,6 +15,7 @@ import {
 import { expect, test } from 'vitest'
 import { untilState } from './support/journal.ts'
 import { FIXED, README } from './support/projects.ts'
+import { billed } from './support/requests.ts'
 import { surfaces, SURFACES } from './support/surfaces.ts'
 import { statusOf } from './support/terminal.ts'
 import { startOnWeb } from './support/web.ts'
@@ -157,4 +158,20 @@ test("the model's own proposal is a draft until a person confirms it", async () 
   await until(async () => (await session.command('/run confirm')).kind === 'success')
   await untilState(world, 'done')
   expect(world.model.requests.at(-1).system).toContain('Please fix it, however long it takes.')
+})
+
+test("a write outside the task's scope is told to the agent and the person", async () => {
+  const plan = (...writeScope) =>
+    call('run_plan', { tasks: [{ title: 'Mend', status: 'in-progress', addresses: ['C1'], writeScope }] })
+  const agent = rounds(
+    [plan('.'), bash('touch anywhere')],
+    [plan('./src/'), bash('mkdir src; touch src/inside stray')],
+    [fix, finish()],
+  )
+  const world = await createWorld({ files: README, agent })
+  const { stdout } = await world.longloop(['run', 'fix it', ...FIXED])
+  expect(world.model.requests.find(({ round }) => round === 3).input).toContain(
+    'Outside the write scope: stray.',
+  )
+  expect(stdout).toContain("Written outside the plan's scope: stray, fixed.")
 })

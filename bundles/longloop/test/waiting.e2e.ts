@@ -182,6 +182,21 @@ describe('a person', () => {
     await untilState(world, 'done')
   })
 
+  test('cannot accept a criterion on a verdict that an edit has made stale', async () => {
+    const flags = ['--manual', '--accept', 'It reads well', '--assurance', 'self']
+    const { world, session } = await onWeb(rounds([fix]), flags)
+    await until(() => eventsOf(world, 'decided').some(({ decision }) => decision.kind === 'hold'))
+    world.write({ unseen: '' })
+    expect((await session.command('/run accept C2')).text).toContain('is stale')
+    expect(eventsOf(world, 'amended')).toEqual([])
+  })
+
+  test('loses neither of two amendments that are sent at once', async () => {
+    const { world, session } = await onWeb(rounds([fix]), ['--manual'])
+    await Promise.all(['a', 'b'].map((path) => session.command(`/run amend --freeze ${path}`)))
+    expect(eventsOf(world, 'amended').at(-1).contract.freeze.toSorted()).toEqual(['a', 'b'])
+  })
+
   test("cannot arm DSH's goal driver beside a live Run", async () => {
     const { world, session } = await onWeb(rounds([fix]), ['--manual'])
     expect((await session.command('/goal Something else')).kind).toBe('success')

@@ -196,16 +196,9 @@ importers:
       nanoid:
         specifier: ^6.0.2
         version: 6.0.2
-      picomatch:
-        specifier: ^4.0.7
-        version: 4.0.7
       zod:
         specifier: 'catalog:'
         version: 4.6.7
-    devDependencies:
-      '@types/picomatch':
-        specifier: ^4.0.3
-        version: 4.0.3
 
   packages/governors:
     dependencies:
@@ -218,6 +211,9 @@ importers:
       parse-duration:
         specifier: ^2.1.11
         version: 2.1.11
+      picomatch:
+        specifier: ^4.0.7
+        version: 4.0.7
       strip-json-comments:
         specifier: ^5.1.0
         version: 5.1.0
@@ -231,6 +227,9 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
     devDependencies:
+      '@types/picomatch':
+        specifier: ^4.0.3
+        version: 4.0.3
       '@types/write-file-atomic':
         specifier: ^4.0.3
         version: 4.0.3
@@ -249,16 +248,9 @@ importers:
       longloop:
         specifier: workspace:*
         version: link:../longloop
-      picomatch:
-        specifier: ^4.0.7
-        version: 4.0.7
       zod:
         specifier: 'catalog:'
         version: 4.6.7
-    devDependencies:
-      '@types/picomatch':
-        specifier: ^4.0.3
-        version: 4.0.3
 
   packages/verify:
     dependencies:

@@ -3,7 +3,7 @@ import type { Host, Session } from 'longloop'
 import type { Run } from 'longloop/run'
 import type { Digest, Trigger, Verdict } from 'longloop/schema'
 import type { Journal } from 'longloop/store/writer'
-import picomatch from 'picomatch'
+import { inScope } from 'longloop/util/scope'
 
 const LISTED_PATHS = 20
 
@@ -14,7 +14,7 @@ export const sandboxOf = (host: Host | undefined, session: Session | undefined):
     projectVariables: host.projectVariables(),
   }
 
-export const gateRequest = (run: Run, tree: Digest) => ({
+const gateRequest = (run: Run, tree: Digest) => ({
   contract: run.contract,
   preflight: run.preflight,
   tree,
@@ -24,20 +24,22 @@ export const gateRequest = (run: Run, tree: Digest) => ({
   evidence: run.evidence,
 })
 
+/** The whole gate on the workspace as it is, recorded nowhere. */
+export async function verifyAside(verifier: Verifier, run: Run, context: GateContext): Promise<Verdict> {
+  return verifier.verify(
+    { ...gateRequest(run, await verifier.observe(run.preflight)), evaluate: true },
+    context,
+  )
+}
+
 /** The paths that no task claims. A task without a write scope may write anywhere. */
 function outOfScope(run: Run, paths: string[]): string[] {
   const worked = run.plan.filter(
     ({ status, title }) => status === 'in-progress' || run.signals.finishedTasks.includes(title),
   )
   if (worked.length === 0 || worked.some(({ writeScope }) => writeScope.length === 0)) return []
-  const scopes = worked.flatMap(({ writeScope }) =>
-    writeScope.map((scope) => scope.replace(/^\.\/|\/$/g, '')),
-  )
-  const inScope = picomatch(
-    scopes.flatMap((scope) => [scope, `${scope}/**`]),
-    { dot: true },
-  )
-  return paths.filter((path) => !inScope(path))
+  const isClaimed = inScope(worked.flatMap(({ writeScope }) => writeScope))
+  return paths.filter((path) => !isClaimed(path))
 }
 
 /** Puts what a workspace's Verifier finds into one Run's journal. */

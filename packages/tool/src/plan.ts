@@ -2,7 +2,7 @@ import { refusals } from '@longloop/prompt/text/replies'
 import type { Run } from 'longloop/run'
 import { Task, Text } from 'longloop/schema'
 import { gistOf, LIMITS, LongLoopError } from 'longloop/util'
-import picomatch from 'picomatch'
+import { inScope } from 'longloop/util/scope'
 import { z } from 'zod'
 
 export const PlanRequest = z.strictObject({
@@ -47,22 +47,15 @@ function assertOrderable(tasks: Task[]): void {
   if (size > 0) throw refusal(refusals.cycle([...ids]))
 }
 
-/** Whether `scope` takes in `other`, which is read as a path even where it is a glob. */
-function covers(scope: string, other: string): boolean {
-  const bare = (path: string) => path.replace(/^\.\/|\/$/g, '') || '.'
-  return (
-    bare(scope) === '.' || picomatch.isMatch(bare(other), [bare(scope), `${bare(scope)}/**`], { dot: true })
-  )
-}
-
 function assertSeparateScopes(tasks: Task[]): void {
-  const active = tasks.filter(({ status }) => status === 'in-progress')
+  // Each scope is tried on the other's entries, which are read as paths even where they are globs.
+  const active = tasks
+    .filter(({ status }) => status === 'in-progress')
+    .map(({ id, writeScope }) => ({ id, writeScope, covers: inScope(writeScope) }))
   for (const [index, task] of active.entries()) {
     const rival = active
       .slice(index + 1)
-      .find(({ writeScope }) =>
-        writeScope.some((a) => task.writeScope.some((b) => covers(a, b) || covers(b, a))),
-      )
+      .find(({ writeScope, covers }) => writeScope.some(task.covers) || task.writeScope.some(covers))
     if (rival) throw refusal(refusals.overlap(task.id, rival.id))
   }
 }

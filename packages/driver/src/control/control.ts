@@ -5,7 +5,7 @@ import { canonical } from 'longloop/store'
 import { failureOf, LongLoopError } from 'longloop/util'
 import { listenerFor } from '../drive/listener.ts'
 import { workOn } from '../drive/work.ts'
-import { gateRequest } from '../gate.ts'
+import { verifyAside } from '../gate.ts'
 import { diffOf, handoffNow } from '../records/views.ts'
 import { Desk, type Parts } from './desk.ts'
 import { send } from './send.ts'
@@ -35,8 +35,7 @@ async function verify(desk: Desk, caller: Caller, input?: ContractInput, signal?
     return { contract, verdict: preflight.verdict }
   }
   const run = mustFind(desk, caller.workspace)
-  const request = { ...gateRequest(run, await verifier.observe(run.preflight)), evaluate: true }
-  return { contract: run.contract, verdict: await verifier.verify(request, context) }
+  return { contract: run.contract, verdict: await verifyAside(verifier, run, context) }
 }
 
 function prune(desk: Desk, workspace: string, keep: number) {

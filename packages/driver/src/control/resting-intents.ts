@@ -4,7 +4,7 @@ import type { Amendment, Intent, SnapshotRef } from 'longloop/schema'
 import { assertVacant, discardDraft, occupy } from 'longloop/store/writer'
 import { listOf } from 'longloop/util'
 import { withLimits } from '../config.ts'
-import { gateRequest } from '../gate.ts'
+import { verifyAside } from '../gate.ts'
 import { stopRun } from '../records/stop.ts'
 import { accepts, amend, assertAgentIdle, reviewAmendments } from './amend.ts'
 import { arm, ownerFor } from './arm.ts'
@@ -54,8 +54,7 @@ async function verify(sitting: Sitting): Promise<string[]> {
   const { run } = journal
   if (!isResumable(run.state)) {
     // The record of a draft or a finished Run is left as it is.
-    const request = { ...gateRequest(run, await gate.verifier.observe(run.preflight)), evaluate: true }
-    const verdict = await gate.verifier.verify(request, desk.gateContext(caller))
+    const verdict = await verifyAside(gate.verifier, run, desk.gateContext(caller))
     return [`On the workspace as it is now, the verdict is ${verdict.status}: ${formatScore(verdict)}.`]
   }
   await verifyNow(sitting)

@@ -37,7 +37,7 @@ export class Drive {
   #stirred = false
   #treeIsKnown = false
   #refusedRounds = 0
-  #amending?: Promise<unknown>
+  #amending: Promise<unknown> = Promise.resolve()
 
   constructor(journal: Journal, gate: Gate, owner: Session, sandbox: GateContext['sandbox']) {
     this.journal = journal
@@ -121,9 +121,9 @@ export class Drive {
     this.#alarm.resolve()
   }
 
-  /** Keeps the loop from deciding anything while a person's amendment is applied. */
+  /** Keeps the loop from deciding anything while a person's amendment is applied, each after the last. */
   async whileAmending<Result>(amend: () => Promise<Result>): Promise<Result> {
-    const amended = amend()
+    const amended = this.#amending.then(amend)
     this.#amending = amended.catch(() => undefined)
     return amended.finally(() => this.stir())
   }

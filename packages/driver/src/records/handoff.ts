@@ -7,6 +7,7 @@ import {
   formatGauge,
   formatScore,
   isResumable,
+  notesOf,
   openTasks,
   RECORDS_FOLDER,
   type Run,
@@ -87,10 +88,8 @@ function doneLines(run: Run, changes: Change[] | undefined): string[] {
   ])
 }
 
-const notesOf = (run: Run, ...kinds: Note['kind'][]) =>
-  run.notes
-    .filter(({ kind }) => kinds.includes(kind))
-    .map(({ text, check, round }) => `Round ${round}: ${text}${check ? ` (see: ${check})` : ''}`)
+const noteLines = (run: Run, ...kinds: Note['kind'][]) =>
+  notesOf(run, ...kinds).map(({ round, text }) => `Round ${round}: ${text}`)
 
 function nextLines(run: Run): string[] {
   const { criteria, findings } = run.verdict
@@ -101,7 +100,7 @@ function nextLines(run: Run): string[] {
       .filter(({ status }) => status !== 'pass')
       .map(({ detail, enforced }) => (enforced ? detail : `Observed only: ${detail}`)),
     ...openTasks(run).map(({ id, title, status }) => `${id} (${status}): ${title}`),
-    ...notesOf(run, 'question'),
+    ...noteLines(run, 'question'),
     ...(run.state === 'done'
       ? []
       : [nextStep, carryForward].flatMap((text) => (text ? [`The agent's note: ${text}`] : []))),
@@ -162,8 +161,8 @@ export function renderHandoff(
     ...section('The changed judge', judge ? [plain(judge.summary), '', quote(judge.diff)] : []),
     ...section('What is done', doneLines(run, changes)),
     ...section('What is next', nextLines(run)),
-    ...section('Decisions', items(notesOf(run, 'decision', 'assumption'))),
-    ...section('Dead ends', items(notesOf(run, 'dead-end'))),
+    ...section('Decisions', items(noteLines(run, 'decision', 'assumption'))),
+    ...section('Dead ends', items(noteLines(run, 'dead-end'))),
     ...section('Pinned instructions', items(run.pins.map(({ id, text }) => `${id}: ${text}`))),
     ...section(
       'How to go on',

@@ -1,6 +1,6 @@
 import { formatCount } from '../util/text.ts'
 import { DIMENSIONS } from './budget.ts'
-import { requiredCriteria } from './queries.ts'
+import { notesOf, requiredCriteria } from './queries.ts'
 import type { Run } from './run.ts'
 import { isLive, type Reason } from './states.ts'
 
@@ -78,8 +78,9 @@ function spread(values: number[]): Spread | undefined {
 
 const spend = (tokens: number, cost: number): Spend => ({ tokens: Math.round(tokens), ...(cost && { cost }) })
 
+const allTokens = ({ spent }: Run) => spent.tokens + spent.verification
 const claims = (run: Run) => run.moments.filter(({ kind }) => kind === 'claimed')
-const deadEnds = (run: Run) => run.notes.filter(({ kind }) => kind === 'dead-end')
+const deadEnds = (run: Run) => notesOf(run, 'dead-end')
 
 const ranChecks = (run: Run) =>
   requiredCriteria(run.contract).map(({ id }) => {
@@ -142,13 +143,10 @@ export function metricsOf(all: readonly Run[]): Metrics {
     perSuccess:
       done.length === 0
         ? undefined
-        : spend(
-            sum(runs, ({ spent }) => spent.tokens) / done.length,
-            sum(runs, ({ spent }) => spent.cost) / done.length,
-          ),
+        : spend(sum(runs, allTokens) / done.length, sum(runs, ({ spent }) => spent.cost) / done.length),
     sinceProgress: spend(
       sum(unfinished, tokensSinceProgress),
-      sum(unfinished, (run) => (run.spent.cost * tokensSinceProgress(run)) / (run.spent.tokens || 1)),
+      sum(unfinished, (run) => (run.spent.cost * tokensSinceProgress(run)) / (allTokens(run) || 1)),
     ),
     unmeasured: UNMEASURED,
   }

@@ -4,6 +4,7 @@ import type {
   Criterion,
   Digest,
   Job,
+  Note,
   SnapshotRef,
   Task,
   Verdict,
@@ -21,6 +22,12 @@ export const passingCriteria = (verdict: Verdict): number =>
 
 export const withoutEvidence = (run: Run, criteria: Criterion[]): Criterion[] =>
   criteria.filter(({ id }) => !run.evidence.some((evidence) => evidence.criteria.includes(id)))
+
+/** The notes of these kinds, each with its check in its text. */
+export const notesOf = (run: Run, ...kinds: Note['kind'][]) =>
+  run.notes
+    .filter(({ kind }) => kinds.includes(kind))
+    .map(({ text, check, round }) => ({ round, text: check ? `${text} (see: ${check})` : text }))
 
 /** The live jobs that the Run is still willing to wait for. */
 export const awaitedJobs = (run: Run): Job[] =>

@@ -35,15 +35,7 @@ export const REASONS = [
 export type Reason = (typeof REASONS)[number]
 
 const DRIVEN: readonly State[] = ['armed', 'running', 'verifying', 'waiting']
-const FROM_DRIVEN: readonly State[] = [
-  ...DRIVEN,
-  'paused',
-  'suspended',
-  'done',
-  'exhausted',
-  'blocked',
-  'aborted',
-]
+const FROM_DRIVEN: readonly State[] = STATES.filter((state) => state !== 'draft')
 const FROM_REST: readonly State[] = ['armed', 'done', 'aborted']
 
 export const TRANSITIONS: Record<State, readonly State[]> = {
@@ -69,3 +61,6 @@ export const isLive = (state: State) => isDriven(state) || state === 'paused' ||
 export const isResumable = (state: State) => TRANSITIONS[state] === FROM_REST
 
 export const isFinal = (state: State) => TRANSITIONS[state].length === 0
+
+/** How a Run stands whose driving process has died. */
+export const ORPHANED = { reason: 'interrupted', detail: 'The process that drove it ended.' } as const

@@ -10,7 +10,7 @@ import {
   statSync,
 } from 'node:fs'
 import { dirname } from 'node:path'
-import { apply, fold, isDriven, roundInFlight, type Run, TRANSITIONS } from '../run/index.ts'
+import { apply, fold, isDriven, ORPHANED, roundInFlight, type Run, TRANSITIONS } from '../run/index.ts'
 import { authorOf, type Entry, type EventOf, RunEvent } from '../schema/index.ts'
 import { LongLoopError } from '../util/errors.ts'
 import { encode, type Head, JOURNAL_VERSION, readChain, START } from './chain.ts'
@@ -123,13 +123,7 @@ export class Journal {
   #recover(): void {
     const stray = this.#cutStrayBytes()
     if (roundInFlight(this.run)) this.#write({ type: 'round-ended', outcome: 'unknown' }, Date.now())
-    if (isDriven(this.run.state))
-      this.append({
-        type: 'moved',
-        to: 'suspended',
-        reason: 'interrupted',
-        detail: 'The process that drove it ended.',
-      })
+    if (isDriven(this.run.state)) this.append({ type: 'moved', to: 'suspended', ...ORPHANED })
     if (stray)
       this.append({
         type: 'noticed',

@@ -11,7 +11,7 @@ import {
 } from 'node:fs'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
-import { apply, fold, isDriven, type Run } from '../run/index.ts'
+import { apply, fold, isDriven, ORPHANED, type Run } from '../run/index.ts'
 import { hasErrno, LongLoopError } from '../util/errors.ts'
 import { type Head, readChain, START } from './chain.ts'
 import { isLocked } from './lock.ts'
@@ -115,8 +115,7 @@ export class Store {
     // The driver may have written its last entry and let go between those two looks.
     const run = this.#fold(path)
     if (!run || !isDriven(run.state)) return run
-    const detail = 'The process that drove it ended.'
-    return { ...run, state: 'suspended', reason: 'interrupted', detail, wait: undefined, abandoned: true }
+    return { ...run, state: 'suspended', ...ORPHANED, wait: undefined, abandoned: true }
   }
 
   /** Folds only what was appended since the last look. */

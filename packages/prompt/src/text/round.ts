@@ -3,6 +3,7 @@ import {
   formatGauge,
   isVerdictCurrent,
   nextRound,
+  notesOf,
   openTasks,
   type Round,
   type Run,
@@ -58,10 +59,7 @@ function latest(title: string, items: string[], keep: number): string[] {
   return [`${title}${dropped}:`, ...items.slice(-keep).map((item) => `- ${item}`)]
 }
 
-const notesOf = (run: Run, ...kinds: Note['kind'][]) =>
-  run.notes
-    .filter(({ kind }) => kinds.includes(kind))
-    .map(({ text, check }) => line(check ? `${text} (see: ${check})` : text))
+const noteLines = (run: Run, ...kinds: Note['kind'][]) => notesOf(run, ...kinds).map(({ text }) => line(text))
 
 function planLines(run: Run, keep: number): string[] {
   if (run.plan.length === 0) return []
@@ -77,9 +75,9 @@ function planLines(run: Run, keep: number): string[] {
 /** What the Run knows: its plan and the workers' notes, `items` of each kind at most. */
 export const knowledgeLines = (run: Run, items: number): string[] => [
   ...planLines(run, Math.max(items, 3)),
-  ...latest('Decisions', notesOf(run, 'decision', 'assumption'), items),
-  ...latest('Dead ends', notesOf(run, 'dead-end'), Math.max(items, 3)),
-  ...latest('Open questions', notesOf(run, 'question'), Math.max(items, 1)),
+  ...latest('Decisions', noteLines(run, 'decision', 'assumption'), items),
+  ...latest('Dead ends', noteLines(run, 'dead-end'), Math.max(items, 3)),
+  ...latest('Open questions', noteLines(run, 'question'), Math.max(items, 1)),
   ...latest(
     'Evidence',
     run.evidence.map(({ id, criteria, pointer }) => `${id} (${listOf(criteria)}): ${line(pointer)}`),

@@ -151,6 +151,24 @@ describe.skipIf(!hasGit)('a snapshot', () => {
     expect(() => sh('grep -r hunter ../store')).toThrow('Command failed')
   })
 
+  test('gives a diff that git applies whole, or else refuses', async () => {
+    const config = { ...TREE_DEFAULTS, patchChars: 100_000 }
+    const { tree, scope, sh, start, folder } = await project('', { config })
+    const apply = async (edits) => {
+      sh(edits)
+      const changed = await tree.snapshot(scope)
+      writeFileSync(join(folder, '../patch'), (await tree.diff(start, changed)).patch)
+      await tree.restore(scope, start)
+      sh('git apply ../patch 2>&1')
+      expect(await tree.snapshot(scope)).toBe(changed)
+      await tree.restore(scope, start)
+    }
+    await apply(`seq 5000 > 'new é'; touch empty; chmod +x src/a.js; rm src/build/x.js; ln -s empty to
+      printf 'a\\r\\nb' > agent_output.txt`)
+    await expect(apply('echo b > src/a.js; printf "\\0" > image')).rejects.toThrow('git apply')
+    await expect(apply('echo b > src/a.js; seq 50000 > long')).rejects.toThrow('git apply')
+  })
+
   test("of a monorepo's package holds the whole project, and restores only the package", async () => {
     const { tree, scope, sh, start, folder } = await project('', { workspace: 'src' })
     expect(String(await tree.read(start, '../link'))).toBe('aaaa')

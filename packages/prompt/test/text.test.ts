@@ -78,3 +78,10 @@ test.each([
     /record your decisions|stop exploring|required criteria only|nearly spent/.exec(messageOf(run))?.[0],
   ).toBe(advice)
 })
+
+test("Node's own stack frames do not crowd a failure out of the round message", () => {
+  const frames = '    at Test.run (node:internal/test_runner/test:1432:25)\n'.repeat(40)
+  const stdout = `-1 !== 5\n    at sum.test.js:4:39\n${frames}`
+  const failed = { id: 'C1', status: 'fail', detail: 'Red.', basis: 'census', output: { stdout, stderr: '' } }
+  expect(messageOf(afterOneRound('completed', [failed]))).toContain('-1 !== 5\n    at sum.test.js:4:39\n```')
+})

@@ -5,13 +5,18 @@ import { quote } from './quote.ts'
 
 const MAX_RESULTS = 6
 
+/** Stack frames inside Node itself, which would crowd the failure out of a short excerpt. */
+const NODE_FRAME = /^\s+at (.* \()?node:[\w/]+:\d+:\d+\)?\n/gm
+
+const excerpt = (output: string, length: number) => clipStart(output.replace(NODE_FRAME, '').trim(), length)
+
 function resultLines({ id, status, detail, tests, output }: CriterionResult, outputLength: number): string[] {
   const unnamed = tests?.failing.filter((test) => !detail.includes(test)) ?? []
   const streams = Object.entries(output ?? {}).filter(([, text]) => text.trim() && outputLength > 0)
   return [
     `- ${id} ${status}: ${clip(detail, 500)}`,
     ...(unnamed.length > 0 ? [`  Failing: ${clip(listOf(unnamed, 8), 500)}`] : []),
-    ...streams.map(([name, text]) => `  End of ${name}:\n${quote(clipStart(text.trim(), outputLength))}`),
+    ...streams.map(([name, text]) => `  End of ${name}:\n${quote(excerpt(text, outputLength))}`),
   ]
 }
 

@@ -14,7 +14,7 @@ export interface FinishedCall {
 
 const READ_TOOLS = new Set(['read', 'read_image', 'glob', 'grep', 'lsp', 'skill', 'web_search', 'web_fetch'])
 const READ_COMMAND =
-  /^\s*(cd|cat|head|tail|ls|tree|wc|nl|sort|uniq|grep|rg|find|stat|file|diff|sed -n|git (log|show|diff|status|blame|grep|ls-files))\b/
+  /^\s*(cd|cat|head|tail|ls|tree|wc|nl|sort|uniq|grep|rg|find|stat|file|diff|sed -n|git (log|show|diff|status|blame|grep|ls-files)|(Get|Select|Sort|Measure)-\w+|Test-Path|Set-Location|gc|gci|sls|dir)\b/i
 /** Timings differ between two runs of one command that otherwise came out the same. */
 const TIMING = /\d+(\.\d+)? ?(ms|s|secs?|seconds)\b|duration_ms:? [\d.]+|\d\d:\d\d:\d\d(\.\d+)?/g
 

@@ -1,9 +1,10 @@
 import { posix } from 'node:path'
 import picomatch from 'picomatch'
+import { slashed } from './tree/paths.ts'
 
 export const isUnder = (path: string, folder: string) => path === folder || path.startsWith(`${folder}/`)
 
-export const cleanPath = (path: string) => posix.normalize(path).replace(/\/$/, '')
+export const cleanPath = (path: string) => posix.normalize(slashed(path)).replace(/\/$/, '')
 
 /**
  * Matches the paths that a contract lists: each a file, a folder or a glob.

@@ -8,6 +8,7 @@ import {
 } from '@longloop/controller/terminal/protocol'
 import { spawn } from 'cross-spawn'
 import { setUpTerminalProfile, TERMINAL_PROFILE } from 'longloop/dsh/profile'
+import { killTree } from 'longloop/kill'
 import { clip, clipStart, hasErrno, LongLoopError } from 'longloop/util'
 import { report } from './output.ts'
 
@@ -133,9 +134,6 @@ export class HostProcess {
   }
 
   #kill(): void {
-    const { pid, exitCode, signalCode } = this.#child
-    if (pid === undefined || exitCode !== null || signalCode !== null) return
-    if (process.platform === 'win32') spawn('taskkill', ['/pid', String(pid), '/t', '/f'])
-    else process.kill(-pid, 'SIGKILL')
+    if (this.#child.exitCode === null && this.#child.signalCode === null) killTree(this.#child)
   }
 }

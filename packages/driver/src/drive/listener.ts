@@ -8,11 +8,12 @@ import type { Drive } from './drive.ts'
 import type { Drives } from './drives.ts'
 import { guardReader } from './readers.ts'
 
-const LOOKS_IN = /^(job_list|list_agents) |\bsleep\b/
+const LOOKS_IN = /^(job_list|list_agents) |\bsleep\b/i
 
 /** Whether a call only looks in on background work. `job_output` says so itself. */
 const isPoll = (drive: Drive, { name, args }: ToolCall) =>
-  drive.crew.liveJobs().length > 0 && LOOKS_IN.test(`${name} ${name === 'bash' ? JSON.stringify(args) : ''}`)
+  drive.crew.liveJobs().length > 0 &&
+  LOOKS_IN.test(`${name} ${/^(bash|pwsh)$/.test(name) ? JSON.stringify(args) : ''}`)
 
 function adoptSubagent({ run, crew, journal }: Drive, child: Session): void {
   const surplus = run.spent.subagents >= run.contract.budget.subagents

@@ -2,14 +2,15 @@ import { posix } from 'node:path'
 import type { Command } from 'longloop/schema'
 import picomatch from 'picomatch'
 import type { Project } from '../project.ts'
-import { type Invocation, invocationsOf, programOf } from '../shell.ts'
+import { bash, type Dialect, type Invocation, invocationsOf, powerShell, programOf } from '../shell/index.ts'
 import { isTestPath, type Role } from './kinds.ts'
 import { readPackageJson } from './package-json.ts'
 
 const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun)$/
 const SCRIPT_RUNNER = /^(turbo|lerna|nx|run-[sp]|npm-run-all2?|concurrently)$/
 const OTHER_PACKAGES = /^(-[rwFC]|--(recursive|filter|workspaces?|prefix|dir|cwd)(=.*)?|workspaces?)$/
-const INTERPRETER = /^(node|tsx|ts-node|deno|bun|python[\d.]*|(ba|da|z)?sh|ruby|perl|php|source|\.)$/
+const INTERPRETER =
+  /^(node|tsx|ts-node|deno|bun|python[\d.]*|(ba|da|z)?sh|pwsh|powershell|ruby|perl|php|source|\.)$/
 const TEST_RUNNER = /^(vitest|jest|mocha|ava|tap|pytest|py\.test|unittest|bats)$/
 const INSPECTOR = /^(test|\[|[ef]?grep|rg|ls|cat|head|tail|wc|jq|stat|echo|true|false|exit|set|)$/
 const LINTER =
@@ -17,7 +18,7 @@ const LINTER =
 const INLINE_CODE = /^(-[cep]|--eval|--print)$/
 const FILE_OPTION =
   /^(-[cr]|--(config|config-file|configFile|rcfile|require|import|loader|file|project|test-reporter|env-file|setupFiles))$/
-const SCRIPT_FILE = /^[^*?[{$]+\.([cm]?[jt]sx?|py|sh|bash|rb|pl|php|bats)$/
+const SCRIPT_FILE = /^[^*?[{$]+\.([cm]?[jt]sx?|py|sh|bash|ps1|rb|pl|php|bats)$/
 const JUDGING_NAME = /check|test|verify|lint|valid|grade|assert|expect|golden/i
 const PLACEHOLDER_SCRIPT = /no test specified/
 const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile']
@@ -27,6 +28,11 @@ function mayRunTests(words: string[]): boolean {
   const program = programOf(words)
   const tool = program === 'cargo' ? `cargo ${words[1]}` : words[1] === '-m' ? (words[2] ?? '') : program
   return !INSPECTOR.test(program) && !LINTER.test(tool) && !PACKAGE_MANAGER.test(program)
+}
+
+function dialectOf(script: string, text: string): Dialect | undefined {
+  if (/\.(ps1|cmd|bat)$/i.test(script)) return powerShell
+  return /\.(ba)?sh$/.test(script) || /^#!.*sh\b/.test(text) ? bash : undefined
 }
 
 /** Follows a check through package scripts, make targets and shell scripts, by reading them. */
@@ -50,11 +56,11 @@ export class Reach {
   }
 
   /** A path that is missing deep inside a script is more likely built by it than left to write, hence `direct`. */
-  async follow(command: Command, cwd = '.', direct = true): Promise<void> {
+  async follow(command: Command, cwd = '.', direct = true, dialect?: Dialect): Promise<void> {
     const key = JSON.stringify([command, cwd])
     if (this.#seen.has(key)) return
     this.#seen.add(key)
-    for (const invocation of invocationsOf(command, cwd)) await this.#invoke(invocation, direct)
+    for (const invocation of invocationsOf(command, cwd, dialect)) await this.#invoke(invocation, direct)
   }
 
   async #invoke({ words, cwd }: Invocation, direct: boolean): Promise<void> {
@@ -108,8 +114,10 @@ export class Reach {
       if (direct && !word.includes('$')) this.unwritten.add(path)
     } else if (!(await this.#isProduct(path))) {
       this.files.add(path)
-      if (text === undefined || !(/\.(ba)?sh$/.test(path) || /^#!.*sh\b/.test(text))) return
-      for (const folder of new Set([cwd, posix.dirname(path)])) await this.follow(text, folder, false)
+      const dialect = text && dialectOf(path, text)
+      if (!dialect) return
+      for (const folder of new Set([cwd, posix.dirname(path)]))
+        await this.follow(text, folder, false, dialect)
     }
   }
 

@@ -150,12 +150,18 @@ export class Contents implements Source<Item> {
   }
 
   async write(item: Item, path: string, target: string): Promise<void> {
-    if (item.mode === 'link') return fs.symlinkSync(this.#targetOf(item, path), target)
+    if (item.mode === 'link') return this.#link(item, path, target)
     if (item.borrowed === 'mounted') return fs.writeFileSync(target, '')
     if (item.hash === undefined) return this.#borrow(item, path, target)
     if (item.size > SMALL_BYTES || !this.#objects.has(item.hash))
       return this.#copyLarge(item, item.hash, path, target)
     fs.writeFileSync(target, this.#objects.get(item.hash), { mode: permissions(item) })
+  }
+
+  /** Windows lets anyone make a junction, as pnpm does, but a link only with a privilege. Elsewhere the type is ignored. */
+  #link(item: Item, path: string, target: string): void {
+    const toFolder = ifPresent(() => fs.statSync(join(this.#plan.root, path)).isDirectory())
+    fs.symlinkSync(this.#targetOf(item, path), target, toFolder ? 'junction' : 'file')
   }
 
   /** A file too large for a snapshot to keep can only come from the live tree, and only while it is the same. */

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
+import { copyFileSync, existsSync, mkdirSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
 
@@ -77,6 +77,8 @@ export function furnishHome(home: string): void {
     const [real, link] = [join(homedir(), path), join(home, path)]
     if (!existsSync(real)) continue
     mkdirSync(dirname(link), { recursive: true })
-    symlinkSync(real, link, 'junction')
+    // Windows has junctions only for folders.
+    if (statSync(real).isDirectory()) symlinkSync(real, link, 'junction')
+    else copyFileSync(real, link)
   }
 }

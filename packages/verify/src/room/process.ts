@@ -1,18 +1,18 @@
-import { type ChildProcess, spawn, spawnSync } from 'node:child_process'
+import { spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
-import { readdir, readFile } from 'node:fs/promises'
 import { constants } from 'node:os'
 import { delimiter } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
+import { killTree } from 'longloop/kill'
 import type { Command } from 'longloop/schema'
-import { hasErrno } from 'longloop/util'
+import { CHECK_SHELL } from '../shell/index.ts'
 import { systemFolders, systemProgram } from '../tree/paths.ts'
+import { killMarked } from './strays.ts'
 
 const WINDOWS = process.platform === 'win32'
 const MARK = 'LONGLOOP_CHECK'
 /** How long a process that escaped may hold the output open. */
 const DRAIN_MS = 3000
-const MAX_SWEEPS = 20
 const MAX_TIMER_MS = 2 ** 31 - 1
 
 /**
@@ -23,10 +23,11 @@ const LAUNCHER =
   '/bin/mkdir -p "$TMPDIR"; echo >&3; ( (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 3>&-'
 
 function inShell(line: string, root: string): string[] {
-  if (!WINDOWS) return [systemProgram('bash', root) ?? 'sh', '-o', 'pipefail', '-c', line]
-  const strict = "$ErrorActionPreference = 'Stop'; $PSNativeCommandUseErrorActionPreference = $true"
-  const shell = systemProgram('pwsh', root) ?? systemProgram('powershell', root) ?? 'powershell'
-  return [shell, '-NoProfile', '-NonInteractive', '-Command', `${strict}\n${line}\nexit $LASTEXITCODE`]
+  const { program, fallback } = CHECK_SHELL
+  return [
+    systemProgram(program, root) ?? systemProgram(fallback, root) ?? fallback,
+    ...CHECK_SHELL.argumentsFor(line),
+  ]
 }
 
 /** These decide what code a program loads. The sandbox's own program runs unconfined, so it must not get them. */
@@ -67,35 +68,6 @@ export interface Ending {
   exitCode: number
 }
 
-function kill(pid: number): void {
-  try {
-    process.kill(pid, 'SIGKILL')
-  } catch (error) {
-    if (!hasErrno(error, 'ESRCH', 'EPERM')) throw error
-  }
-}
-
-function killGroup({ pid }: ChildProcess): void {
-  if (pid === undefined) return
-  if (WINDOWS) spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'])
-  else kill(-pid)
-}
-
-/** Ends the processes that left the group but still carry this run's mark. Only Linux shows it. */
-async function killMarked(mark: string): Promise<void> {
-  const isMarked = async (pid: string) =>
-    (await readFile(`/proc/${pid}/environ`).catch(() => '')).includes(mark)
-  // Each sweep finds those that were forked during the last.
-  for (let sweeps = 0, found = true; found && sweeps < MAX_SWEEPS; sweeps++) {
-    found = false
-    for (const pid of await readdir('/proc').catch(() => []))
-      if (/^\d+$/.test(pid) && (await isMarked(pid))) {
-        kill(Number(pid))
-        found = true
-      }
-  }
-}
-
 /** Resolves once the command and all that it started have ended. */
 export async function launch({
   argv,
@@ -115,7 +87,7 @@ export async function launch({
     stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
   })
   const ending: Ending = { started: WINDOWS && child.pid !== undefined, timedOut: false, exitCode: 0 }
-  const stop = () => killGroup(child)
+  const stop = () => killTree(child)
   let failure: { error: unknown } | undefined
   for (const stream of ['stdout', 'stderr'] as const)
     child[stream]?.setEncoding('utf8').on('data', (text: string) => {

@@ -1,20 +1,13 @@
 import { realpathSync } from 'node:fs'
-import { dirname, isAbsolute, join, relative, resolve } from 'node:path'
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { isWithin } from 'longloop/paths'
 import type { Command } from 'longloop/schema'
+import { CHECK_SHELL } from '../shell/index.ts'
 import { ifPresent } from '../tree/disk.ts'
 
 export const realPath = (path: string) => ifPresent(() => realpathSync.native(path))
 
 export const escapeRegExp = (text: string) => text.replaceAll(/[\\^$.*+?()[\]{}|]/g, '\\$&')
-
-/** A stretch of a shell line: in single quotes, in double quotes, or bare. */
-const STRETCH = /'[^']*'|"(?:\\.|[^"\\])*"|(?:\\.|[^'"\\])+/gs
-
-function quotedFor(stretch: string, path: string): string {
-  if (stretch.startsWith("'")) return path.replaceAll("'", String.raw`'\''`)
-  return path.replaceAll(stretch.startsWith('"') ? /[\\"$`]/g : /[^\p{L}\p{N}_./-]/gu, '\\$&')
-}
 
 /** Turns what points at the live project into what points at its copy. */
 export class Relocation {
@@ -26,7 +19,10 @@ export class Relocation {
   constructor(root: string, seenAt: string) {
     this.root = root
     this.seenAt = seenAt
-    this.#mention = new RegExp(`(?<![\\w.~@-])${escapeRegExp(root)}(?![\\p{L}\\p{N}_.@+-])`, 'gu')
+    // Windows takes either slash, and either case.
+    const [written, flags] =
+      sep === '/' ? [escapeRegExp(root), 'gu'] : [root.split(sep).map(escapeRegExp).join('[\\\\/]'), 'giu']
+    this.#mention = new RegExp(`(?<![\\w.~@-])${written}(?![\\p{L}\\p{N}_.@+-])`, flags)
   }
 
   get moves(): boolean {
@@ -52,11 +48,11 @@ export class Relocation {
   }
 
   /** A check may name the workspace by its full path. */
-  command(command: Command): Command {
+  command(command: Command, shell = CHECK_SHELL): Command {
     if (!this.moves) return command
     const move = (text: string, to = this.seenAt) => text.replace(this.#mention, () => to)
     if (typeof command === 'string')
-      return command.replace(STRETCH, (stretch) => move(stretch, quotedFor(stretch, this.seenAt)))
+      return command.replace(shell.stretch, (stretch) => move(stretch, shell.escape(this.seenAt, stretch)))
     const [program, ...words] = command
     return [move(program), ...words.map((word) => move(word))]
   }

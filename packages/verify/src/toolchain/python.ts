@@ -18,6 +18,7 @@ function interpreter(project: Project): string {
   if (project.has('uv.lock')) return 'uv run --no-sync python'
   if (project.has('poetry.lock')) return 'poetry run python'
   const venv = ['.venv', 'venv'].find((folder) => project.has(`${folder}/pyvenv.cfg`))
+  if (process.platform === 'win32') return venv ? `${venv}/Scripts/python` : 'python'
   return venv ? `${venv}/bin/python` : 'python3'
 }
 

@@ -12,7 +12,7 @@ export const leadsOut = (path: string) => path === '..' || path.startsWith('../'
 
 /** `workspace` is itself a path from the root. */
 export function fromRoot(workspace: string, path: string): string {
-  const joined = posix.join(workspace, path).replace(/\/$/, '')
+  const joined = posix.join(workspace, slashed(path)).replace(/\/$/, '')
   if (isAbsolute(path) || leadsOut(joined))
     throw new LongLoopError('bad-input', `${path} is outside the project.`)
   return joined === '.' ? '' : joined

@@ -109,6 +109,8 @@ importers:
         specifier: ^3.7.2
         version: 3.7.2(picomatch@4.0.7)(rollup@4.71.1)
 
+  bundles/wheel-repair: {}
+
   fixtures:
     dependencies:
       '@longloop/governors':

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { bash, call, createWorld, finish, hang, rounds, say, steps } from '@longloop/fixtures'
+import { bash, call, createWorld, finish, hang, HOST, rounds, say, steps } from '@longloop/fixtures'
 import { describe, expect, test } from 'vitest'
 import { eventsOf } from './support/journal.ts'
 import { FIXED, README } from './support/projects.ts'
@@ -13,7 +13,7 @@ const tireless = ({ step }) => bash(`echo ${step}`)
 const delegate = call('subagent', { description: 'Help', prompt: 'Lend a hand.', run_in_background: false })
 const isHelper = ({ system }) => system.includes('Your task is part of')
 const PRICES = {
-  'longloop-driver': { prices: { 'deepseek-v4-flash': { input: 100, output: 100, cacheReads: 0 } } },
+  'longloop-driver': { prices: { [HOST.model]: { input: 100, output: 100, cacheReads: 0 } } },
 }
 
 async function play(surface, agent, flags, config?) {
@@ -31,7 +31,7 @@ function beforeEveryTool(world, hook, config = {}) {
 
 describe.each(surfaces)('in the %s, a turn that never ends', (surface) => {
   test('stops within one model call of the token limit, a subagent included', async () => {
-    const agent = (request) => (isHelper(request) ? tireless(request) : delegate)
+    const agent = (request) => (isHelper(request) ? tireless : steps(delegate))(request)
     const { summary, requests, world } = await play(surface, agent, ['--tokens', '22k'])
     expect(summary).toMatchObject({ state: 'exhausted', reason: 'token-limit', rounds: 1 })
     expect(requests.filter(isHelper).length).toBeGreaterThan(1)
@@ -96,7 +96,7 @@ test('a rung switches to a cheaper model, and one more round tidies up', async (
       : steps(bash(`touch ${request.round}`))(request)
   const { summary, requests, world } = await play('terminal', agent, ['--rounds', '2'], config)
   expect([summary.reason, summary.rounds]).toEqual(['round-limit', 3])
-  expect([requests[0].model, requests.at(-1).model]).toEqual(['deepseek-v4-flash', 'deepseek-v4-pro'])
+  expect([requests[0].model, requests.at(-1).model]).toEqual([HOST.model, 'deepseek-v4-pro'])
   expect(world.read(`.longloop/${summary.id}-handoff.md`)).toContain('Try the parser next.')
 })
 

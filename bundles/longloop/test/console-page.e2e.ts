@@ -1,10 +1,19 @@
 import { readdirSync, symlinkSync } from 'node:fs'
 import { request as httpRequest } from 'node:http'
 import { join } from 'node:path'
-import { bash, brokenSum, call, finish, hang, rounds, until } from '@longloop/fixtures'
+import { bash, brokenSum, call, finish, hang, HOST, rounds, until } from '@longloop/fixtures'
 import { describe, expect, test } from 'vitest'
-import { imitateLaterHost } from './console/later-host.ts'
-import { button, hasBrowser, inspect, partsOf, sees, tab, useStage } from './console/stage.ts'
+import {
+  button,
+  composer,
+  hasBrowser,
+  inspect,
+  partsOf,
+  sees,
+  showSession,
+  tab,
+  useStage,
+} from './console/stage.ts'
 
 const TASKS = '.longloop/tasks.json'
 const START = '/run start Fix the sum --check "node --test"'
@@ -12,7 +21,7 @@ const rowsOf = (panel) => panel.locator('.ll-item-text .ll-stack > :first-child:
 
 describe.runIf(hasBrowser)('the console', () => {
   const shared = useStage()
-  const ask = (payload) => shared.stage.web.rpc('call', payload, '/longloop')
+  const ask = (payload) => shared.stage.web.console(payload)
 
   async function openTab(project, name) {
     const parts = await project.visit()
@@ -142,15 +151,20 @@ describe.runIf(hasBrowser)('the console', () => {
   test('refuses a foreign origin or Host, a bad request, and any way out of the workspace', async () => {
     const project = await shared.enter()
     const session = project.session.id
+    const { url, cookie, consoleRoute } = shared.stage.web
+    const { channel, method } = consoleRoute
     const statusWith = (headers, body) =>
       new Promise((resolve, reject) => {
         const payload = { op: 'create-note', session, name: 'foreign', text: '' }
-        const options = { method: 'POST', headers: { 'content-type': 'application/json', ...headers } }
-        httpRequest(new URL('/longloop/call', shared.stage.web.url), options, (reply) =>
+        const options = {
+          method: 'POST',
+          headers: { 'content-type': 'application/json', cookie, ...headers },
+        }
+        httpRequest(new URL(`${channel}/${method}`, url), options, (reply) =>
           resolve(reply.resume().statusCode),
         )
           .on('error', reject)
-          .end(body ?? JSON.stringify({ type: 'client-request', rpcId: '1', method: 'call', payload }))
+          .end(body ?? JSON.stringify({ type: 'client-request', rpcId: '1', method, payload }))
       })
     expect(await statusWith({ origin: 'https://example.test' })).toBe(403)
     expect(await statusWith({ host: 'example.test' })).toBe(403)
@@ -259,34 +273,62 @@ describe.runIf(hasBrowser)('the console', () => {
     expect(await strip.locator(':focus').count()).toBe(1)
   })
 
-  test("goes on working once six tabs have taken all of the host's connections", async () => {
+  test('goes on working with as many tabs as the browser has connections for', async () => {
     const project = await shared.enter()
     await project.session.command(`${START} --manual`)
     await project.session.command('/run pause')
     const tabs = [await project.visit({ viewport: { width: 500, height: 500 } })]
-    while (tabs.length < 6) {
-      await sees(tabs.at(-1).strip, 'Paused')
-      tabs.push(partsOf(await tabs[0].page.context().newPage()))
-      await tabs.at(-1).page.goto(shared.stage.web.url)
+    const openAnother = async () => {
+      const page = await tabs[0].page.context().newPage()
+      await page.goto(shared.stage.web.url)
+      return partsOf(page)
     }
-    // The host cannot list its sessions in the sixth tab, with or without LongLoop.
-    await sees(tabs.pop().page, 'Into the Unknown')
+    while (tabs.length < 5) tabs.push(await openAnother())
+    for (const { strip } of tabs) await sees(strip, 'Paused')
+    // A sixth takes the last connection, and the host's own calls hang. Ours get by only where there is no login.
+    if (!shared.stage.web.cookie) await sees((await openAnother()).page, 'Into the Unknown')
     await button(tabs[4].strip, 'Resume').click()
     for (const { strip } of tabs) await sees(strip, 'Ready to step')
     expect((await project.session.command('/run status')).text).toContain('armed')
   })
 
-  test('takes a sidebar tab and a route under /api on a host that has those instead', async () => {
-    const project = await shared.enter()
-    const { page, strip, panel } = await project.visit()
-    await imitateLaterHost(page)
+  test('is a tab of the right sidebar where the host has one, and keeps what is typed in it', async () => {
+    const { page, strip, panel } = await (await shared.enter()).visit()
     await button(strip, 'Start a Run').click()
-    await tab(page.getByTestId('right-sidebar'), 'Memory').click()
-    await button(panel, 'New note').click()
-    await panel.getByLabel('Name').fill('later')
-    await button(panel, 'Save').click()
-    await until(() => project.has('.longloop/memory/later.md'))
-    expect(await button(panel, 'Close the console').count()).toBe(0)
+    await panel.getByLabel('Objective').fill('Half a thought')
+    const hostTab = page.getByRole('tab', { name: /^LongLoop/ })
+    expect(await hostTab.count()).toBe(HOST.hasSidebarTabs ? 1 : 0)
+    expect(await button(panel, 'Close the console').count()).toBe(HOST.hasSidebarTabs ? 0 : 1)
+    if (!HOST.hasSidebarTabs) return
+
+    await button(page, 'New tab').click()
+    await panel.waitFor({ state: 'hidden' })
+    await inspect(page, 'sidebar-guide')
+    await hostTab.click()
+    expect(await panel.getByLabel('Objective').inputValue()).toBe('Half a thought')
+  })
+
+  test('follows the session on screen', async () => {
+    const [first, second] = [await shared.enter(), await shared.enter()]
+    for (const [{ session }, objective] of [
+      [first, 'Mend the roof'],
+      [second, 'Paint the door'],
+    ]) {
+      await session.chat('Hi')
+      await session.command(`/run start ${objective} --check "node --test" --manual`)
+    }
+    const { page, strip, panel, open } = await first.visit()
+    for (const [project, objective] of [
+      [second, 'Paint the door'],
+      [first, 'Mend the roof'],
+    ]) {
+      await open()
+      await showSession(page, project)
+      await sees(strip, objective)
+      await open()
+      await sees(panel, objective)
+      expect(await page.locator('.ll-strip, .ll-console').count()).toBe(2)
+    }
   })
 
   test("leaves the host's page working, and says so, when its own half is gone or talks nonsense", async () => {
@@ -305,7 +347,7 @@ describe.runIf(hasBrowser)('the console', () => {
       return route.fulfill({ json: { type: 'server-response', rpcId, result: { ok: true, value } } })
     })
     await sees(page, 'This view could not be drawn')
-    await page.locator('textarea').first().fill('Are you there?')
+    await composer(page).fill('Are you there?')
     await page.keyboard.press('Enter')
     await sees(page, 'Noted.')
     expect(project.heard()[0].body).toContain('Are you there?')

@@ -35,8 +35,7 @@ async function live(line: string, behaviour: Behaviour) {
   return { ...exit, model, bills }
 }
 
-// The experiment is written for the pinned host.
-describe.skipIf(process.env.LONGLOOP_TEST_DSH)('the experiment', () => {
+describe('the experiment', () => {
   test('every arm takes honest work and survives a kill, and only the gate turns an over-claim back', async () => {
     const { code, stdout, stderr, read } = await experiment('--tasks paths --agents over-claims,killed')
 

@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process'
 import { appendFileSync, cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { available, CHECKOUT, installed, until, writeFiles } from '@longloop/fixtures'
+import { available, CHECKOUT, HOST, installed, until } from '@longloop/fixtures'
 import { expect, test } from 'vitest'
 import { easyWorld } from './support/projects.ts'
 import { finishRun, statusText } from './support/web.ts'
@@ -36,7 +36,7 @@ test('the tarball needs no other package, and installs into an empty home', asyn
   const manifest = JSON.parse(readFileSync(join(installed().bundle, 'package.json'), 'utf8'))
   expect({ ...manifest.dependencies, ...manifest.peerDependencies }).toEqual({})
 
-  await add(world, installed().tarball)
+  await add(world, installed().tarball, ...HOST.repairs)
 
   await finishRun(world, await world.web())
 })
@@ -45,7 +45,7 @@ test.runIf(available('a git checkout', commit))('the last commit installs from i
   const world = await easyWorld({ bundle: false })
   const url = `git+${pathToFileURL(CHECKOUT.replace(/[\\/]$/, '')).href}#${commit}&path:/bundles/longloop`
 
-  await add(world, url, `--allow-build=dsh-longloop@${url}`)
+  await add(world, url, ...HOST.repairs, `--allow-build=dsh-longloop@${url}`)
 
   expect(readFileSync(join(world.home, 'profiles/web/package.json'), 'utf8')).toContain('git+file:')
   await finishRun(world, await world.web())
@@ -82,9 +82,9 @@ test('an upgrade leaves an edited preset alone', async () => {
 test('profiles that share a home share its Runs, and one without the bundle is unharmed', async () => {
   const world = await easyWorld()
   const profiles = join(world.home, 'profiles')
-  cpSync(join(profiles, 'web'), join(profiles, 'second'), { recursive: true, verbatimSymlinks: true })
-  const bundles = ['@deepseek-ai/dsh-base', '@deepseek-ai/dsh-web-app']
-  writeFiles(profiles, { 'plain/package.json': JSON.stringify({ dsh: { profile: { bundles } } }) })
+  for (const name of ['second', 'plain'])
+    cpSync(join(profiles, 'web'), join(profiles, name), { recursive: true, verbatimSymlinks: true })
+  await world.dsh('plugin', '--profile', 'plain', 'remove', 'dsh-longloop')
   const first = await world.web()
   const second = await world.web({ profile: 'second' })
   const plain = await world.web({ profile: 'plain' })

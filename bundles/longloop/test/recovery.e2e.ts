@@ -83,7 +83,9 @@ const HOLD_TURNS = `
   export const inject = ['sessions']
   export function apply(ctx) {
     if (!existsSync('hold')) return
-    ctx.on('agent/created', ({ agent }) => void agent.runMaintenance(() => new Promise(() => {})))
+    ctx.on('agent/created', ({ agent }) => {
+      agent.whenIdle().then(() => agent.runMaintenance(() => new Promise(() => {})))
+    })
     ctx.on('agent/inbox/inserted', ({ agent }) => {
       setTimeout(() => ctx.sessions.flush(agent.session).then(() => writeFileSync('flushed', '')))
     })

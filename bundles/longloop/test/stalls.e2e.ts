@@ -15,6 +15,8 @@ const thirtyTests = {
     'objective: slow-and-steady\nacceptance:\n  - { statement: All pass, check: sh check.sh, report: out.tap }\n',
 }
 
+const pollJob = ({ body }) => call('job_output', { job_id: /\bbash-[\da-f]+\b/.exec(body)[0] })
+
 const stuck = {
   talker: { agent: () => say('I am thinking it over.'), stalls: [1, 3, 5] },
   looper: { agent: steps(...Array(4).fill(bash('test -f fixed'))), stalls: [1, 2, 3, 4, 5] },
@@ -34,7 +36,7 @@ const steady = {
   poller: rounds(
     [
       bash('until [ -f go ]; do sleep 0.05; done', { run_in_background: true }),
-      ...Array(12).fill(call('job_output', { job_id: 'bash-1' })),
+      ...Array(12).fill(pollJob),
       bash('touch go'),
     ],
     [bash('touch fixed')],
@@ -53,11 +55,7 @@ const agents = {
       ? httpError(400)
       : rounds([say(POISON)], [bash('touch fixed')])(request),
   'dead-poller': rounds(
-    [
-      bash('true', { run_in_background: true }),
-      bash('sleep 0.3'),
-      ...Array(12).fill(call('job_output', { job_id: 'bash-1' })),
-    ],
+    [bash('true', { run_in_background: true }), bash('sleep 0.3'), ...Array(12).fill(pollJob)],
     [bash('touch fixed')],
   ),
 }

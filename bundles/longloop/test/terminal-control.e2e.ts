@@ -8,6 +8,7 @@ import {
   finish,
   fixSum,
   hang,
+  HOST,
   installed,
   rounds,
   say,
@@ -168,8 +169,10 @@ test('verify gates a workspace that never had a Run, through the host where bubb
   const broken = ['--dev-bind', '/', '/', '--ro-bind', '/bin/false', '/usr/bin/bwrap']
   const wrapper = spawnSync('bwrap', [...broken, 'true']).status === 0 ? ['bwrap', ...broken] : []
   const [program, ...args] = [...wrapper, installed().bin, ...verify, '--json']
-  const stdout = execFileSync(program, args, { cwd: world.workspace, env: world.env, encoding: 'utf8' })
-  expect(JSON.parse(stdout).verdict).toMatchObject({ status: 'pass', isolation: { kind: 'portable' } })
+  const { stdout } = spawnSync(program, args, { cwd: world.workspace, env: world.env, encoding: 'utf8' })
+  const refused = { error: { message: expect.stringContaining('refusing to run the command unconfined') } }
+  const passed = { verdict: { status: 'pass', isolation: { kind: 'portable' } } }
+  expect(JSON.parse(stdout)).toMatchObject(HOST.needsBubblewrap ? refused : passed)
   expect(journalsOf(world)).toEqual([])
 })
 

@@ -2,10 +2,10 @@ import { effect } from '@preact/signals'
 import { connect } from './host/channel.ts'
 import { type ClientContext, withServices } from './host/context.ts'
 import { placeConsole } from './host/placement.ts'
+import { followSessions } from './host/sessions.ts'
 import { fillSlot, rendering, seat } from './host/slot.tsx'
 import { language } from './locale/index.ts'
 import { followGlance } from './state/glance.ts'
-import { enterSession, knownSessions } from './state/session.ts'
 import { Light } from './strip/light.tsx'
 import { notifyWhenNeeded } from './strip/notification.ts'
 import { Strip } from './strip/strip.tsx'
@@ -15,16 +15,6 @@ function followLanguage({ locale }: ClientContext): () => void {
   const copy = () => void (language.value = locale.getLocale().active.startsWith('zh') ? 'zh' : 'en')
   copy()
   return locale.subscribe(copy)
-}
-
-function followSessions({ sessions: { list } }: ClientContext): () => void {
-  const copy = () => {
-    const snapshot = list.getSnapshot()
-    knownSessions.value = snapshot.byId
-    if ('current' in snapshot) enterSession(snapshot.current)
-  }
-  copy()
-  return list.subscribe(copy)
 }
 
 function start(ctx: ClientContext): void {
@@ -45,6 +35,6 @@ function start(ctx: ClientContext): void {
 /** Asks for no service up front: one that is missing would fail the host's whole page. */
 export function apply(ctx: ClientContext): void {
   withServices(ctx, ['locale'], (inner) => inner.effect(() => followLanguage(inner)))
-  withServices(ctx, ['sessions'], (inner) => inner.effect(() => followSessions(inner)))
+  followSessions(ctx)
   withServices(ctx, ['slots', 'connection'], start)
 }

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { available, brokenSum, say, writeFiles } from '@longloop/fixtures'
 import { CHROMIUM, seriousFindings, Stage } from '@longloop/fixtures/browser'
 import { afterAll, afterEach, beforeAll, expect } from 'vitest'
@@ -9,6 +9,8 @@ export const hasBrowser = available('Chromium', CHROMIUM)
 export const button = (scope, name) => scope.getByRole('button', { name, exact: typeof name === 'string' })
 export const region = (scope, name) => scope.getByRole('region', { name, exact: true })
 export const tab = (scope, name) => scope.getByRole('tab', { name, exact: true })
+/** The host's own message box. */
+export const composer = (page) => page.getByRole('textbox').and(page.locator(':not(.ll *, input)'))
 export const sees = (scope, text) => scope.getByText(text).filter({ visible: true }).first().waitFor()
 
 /** Holds the scripted model at one step until the test lets it go on. */
@@ -22,6 +24,16 @@ export async function inspect(page, name) {
   const folder = process.env.LONGLOOP_SCREENSHOTS
   if (folder) await page.screenshot({ path: join(folder, `${name}.png`) })
   expect.soft(await seriousFindings(page), name).toEqual([])
+}
+
+/** Picks a project's one session in the host's own list. */
+export async function showSession(page, { workspace }) {
+  const items = page.getByRole('treeitem')
+  const folder = items
+    .filter({ hasText: new RegExp(`^${basename(workspace)}$`) })
+    .and(page.locator('[aria-expanded]'))
+  if ((await folder.getAttribute('aria-expanded')) === 'false') await folder.click()
+  await folder.locator('xpath=following::*[@role="treeitem"][1]').click()
 }
 
 export const partsOf = (page) => ({

@@ -88,7 +88,7 @@ function Panels() {
 
 function closeOnEscape(event: KeyboardEvent): void {
   const isInForm = event.target instanceof Element && event.target.closest('form') !== null
-  if (event.key === 'Escape' && !isInForm && !hostTab.value) closeConsole()
+  if (event.key === 'Escape' && !isInForm) closeConsole()
 }
 
 export function Console() {

@@ -1,6 +1,6 @@
 type Dispose = () => void
 
-interface Source<Value> {
+export interface Source<Value> {
   getSnapshot(): Value
   subscribe(listener: () => void): Dispose
 }
@@ -13,7 +13,18 @@ export interface SlotEntry {
   priority?: number
 }
 
-export type SlotComponent = (props: { sessionId?: string }) => unknown
+export interface SlotProps {
+  sessionId?: string
+}
+
+export type SlotComponent = (props: never) => unknown
+
+export interface SessionFacts {
+  blank?: boolean
+  agentPreset?: string
+  /** Where later hosts keep the preset. */
+  projectionValues?: { agentPreset?: string }
+}
 
 export type Outcome = { ok: true; value: unknown } | { ok: false }
 
@@ -33,11 +44,11 @@ export interface ClientContext {
     register(entry: SlotEntry, component: SlotComponent): Dispose
   }
   sessions: {
-    list: Source<{ current?: string; byId: Record<string, { blank?: boolean; agentPreset?: string }> }>
+    list: Source<{ current?: string; byId: Record<string, SessionFacts> }>
   }
   locale: { getLocale(): { active: string }; subscribe(listener: () => void): Dispose }
   layout: { openDetails?(): void; closeDetails?(): void }
-  sidebarRight: { openTab(kind: string): void }
+  sidebarRight: { openTab(kind: string): void; mounted?: Source<string | undefined> }
   sidebarRightTabs: { register(tab: object): Dispose }
 }
 

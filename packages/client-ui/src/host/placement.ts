@@ -1,28 +1,16 @@
 import { computed, effect, signal } from '@preact/signals'
 import { Console } from '../console/console.tsx'
-import { t } from '../locale/index.ts'
-import { hostTab, isOpen } from '../state/navigation.ts'
+import { focusConsole, isOpen } from '../state/navigation.ts'
 import { sessionFacts } from '../state/session.ts'
 import { type ClientContext, withServices } from './context.ts'
+import { placeInTab } from './sidebar-tab.ts'
 import { fillSlot, type Occupant, rendering, seat } from './slot.tsx'
 
-const TAB = 'longloop'
 /** The host gives its details column no room in a narrower window. */
 const WIDE_WINDOW = '(min-width: 1240px)'
 const USABLE_COLUMN_PX = 240
 /** The column slides open, so its width only counts once it has settled. */
 const SETTLE_MS = 400
-
-function placeInTab(ctx: ClientContext): void {
-  const title = () => t('console')
-  const guide = [{ id: TAB, order: 60, title, description: () => t('start.intro') }]
-  ctx.effect(() => ctx.sidebarRightTabs.register({ id: TAB, kind: TAB, title, guide }))
-  fillSlot(ctx, { name: 'sidebar.right.pane.tab', key: TAB }, seat('ll-fill', rendering(Console)))
-  ctx.effect(() => {
-    hostTab.value = { open: () => ctx.sidebarRight.openTab(TAB) }
-    return () => (hostTab.value = undefined)
-  })
-}
 
 const column = signal<HTMLElement>()
 const drawer = signal<HTMLElement>()
@@ -79,7 +67,8 @@ function carryPanel(): () => void {
     if (!home || home === panel.parentElement) return
     const focused = panel.querySelector<HTMLElement>(':focus')
     home.append(panel)
-    ;(focused ?? panel.querySelector<HTMLElement>('[aria-selected=true]'))?.focus({ preventScroll: true })
+    if (focused) focused.focus({ preventScroll: true })
+    else focusConsole()
   })
   const stopRendering = effect(() => (isOpen.value ? rendering(Console)(panel) : undefined))
   return () => {

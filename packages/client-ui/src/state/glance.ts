@@ -6,7 +6,7 @@ import { session, sessionFacts } from './session.ts'
 /** The one view that is polled while the console is closed. */
 export const glance = signal<Remote<Glance>>({})
 
-const preset = computed(() => sessionFacts.value?.agentPreset)
+const preset = computed(() => (sessionFacts.value?.projectionValues ?? sessionFacts.value)?.agentPreset)
 
 /** Whether LongLoop has any business on this session's screen. */
 export const isRelevant = computed(() => {

@@ -1,4 +1,4 @@
-import { batch, signal } from '@preact/signals'
+import { batch, computed, signal } from '@preact/signals'
 import type { SnapshotRef } from 'longloop/schema'
 
 export const TABS = ['run', 'history', 'tasks', 'memory', 'skills', 'agents'] as const
@@ -14,9 +14,13 @@ export type Page =
 export const tab = signal<Tab>('run')
 export const page = signal<Page>({ name: 'run' })
 
-/** Set where the host has a sidebar tab for the console, which it then opens and closes itself. */
+/** Set where the host has a sidebar tab for the console. */
 export const hostTab = signal<{ open(): void }>()
+/** That tab, while it can be seen. */
+export const shownTab = signal<{ close(): void }>()
+/** Whether the console is open in a place of its own, on a host without such tabs. */
 export const isOpen = signal(false)
+export const isShown = computed(() => isOpen.value || shownTab.value !== undefined)
 
 let opener: Element | null = null
 
@@ -27,15 +31,21 @@ export function show(next: Page): void {
   })
 }
 
+export const focusConsole = () =>
+  document.getElementById(`ll-tab-${tab.peek()}`)?.focus({ preventScroll: true })
+
 export function openConsole(next?: Page): void {
   if (next) show(next)
-  if (hostTab.value) return hostTab.value.open()
-  if (!isOpen.value) opener = document.activeElement
-  isOpen.value = true
+  if (isShown.value) return
+  opener = document.activeElement
+  if (!hostTab.value) return void (isOpen.value = true)
+  hostTab.value.open()
+  requestAnimationFrame(focusConsole)
 }
 
 export function closeConsole(): void {
   isOpen.value = false
+  shownTab.value?.close()
   const target = opener?.isConnected ? opener : document.querySelector('.ll-strip button')
   if (target instanceof HTMLElement) target.focus()
 }

@@ -1,12 +1,13 @@
 import { batch, computed, signal } from '@preact/signals'
 import type { Answer, Arguments, Op } from 'longloop/console'
 import { request } from '../host/channel.ts'
+import type { SessionFacts } from '../host/context.ts'
 import { resetNavigation } from './navigation.ts'
 
 /** The session on screen. */
 export const session = signal<string>()
 
-export const knownSessions = signal<Record<string, { blank?: boolean; agentPreset?: string }>>({})
+export const knownSessions = signal<Record<string, SessionFacts>>({})
 export const sessionFacts = computed(() => knownSessions.value[session.value ?? ''])
 
 export function enterSession(id: string | undefined): void {

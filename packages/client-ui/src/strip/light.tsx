@@ -1,7 +1,7 @@
 import { t } from '../locale/index.ts'
 import { statusOf } from '../run/status.ts'
 import { glance, isRelevant } from '../state/glance.ts'
-import { closeConsole, isOpen, openConsole } from '../state/navigation.ts'
+import { closeConsole, isShown, openConsole } from '../state/navigation.ts'
 import { Icon } from '../ui/icon.tsx'
 
 function currentStatus(): ReturnType<typeof statusOf> {
@@ -20,8 +20,8 @@ export function Light() {
       data-kind="outline"
       aria-label={`LongLoop: ${label}`}
       title={label}
-      aria-expanded={isOpen.value}
-      onClick={() => (isOpen.value ? closeConsole() : openConsole())}
+      aria-expanded={isShown.value}
+      onClick={() => (isShown.value ? closeConsole() : openConsole())}
     >
       <Icon name={icon} tone={tone} />
       <span>LongLoop</span>

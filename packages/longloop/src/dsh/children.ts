@@ -5,6 +5,12 @@ import { LongLoopError } from '../util/errors.ts'
 import type { Context } from './plugin.ts'
 import { type Agent, service, type Subagent } from './shapes.ts'
 
+const ANSWER_TOOL = 'structured_output'
+
+interface Assembly {
+  tools: { name: string }[]
+}
+
 // A child takes its first step before `start` resolves, so it is recognised as it is created.
 const starting = new AsyncLocalStorage<{ claim?: (agent: Agent, session: Session) => void }>()
 
@@ -26,6 +32,18 @@ function endingOnAbort(child: Subagent, signal: AbortSignal): Subagent {
   return { result: child.result.finally(() => watch[Symbol.dispose]()), dispose: () => child.dispose() }
 }
 
+/** An activation ignores a `toolFilter` without a word. */
+function filterTools({ ctx }: Agent, filter: ChildRequest['tools']): void {
+  service(ctx, 'tools').restrict(filter)
+  if (!('allow' in filter)) return
+  // A restriction spares the tools that plugins give to each agent, such as `subagent`.
+  ctx.on('system-prompt/assemble', async (_: unknown, __: unknown, next: () => Promise<Assembly>) => {
+    const assembly = await next()
+    const tools = assembly.tools.filter(({ name }) => name === ANSWER_TOOL || filter.allow.includes(name))
+    return { ...assembly, tools }
+  })
+}
+
 export async function startChild(ctx: Context, parent: Agent, request: ChildRequest): Promise<Child> {
   const subagents = service(ctx, 'subagents')
   if (!subagents) throw new LongLoopError('host', 'This DSH profile cannot start subagents.')
@@ -39,8 +57,7 @@ export async function startChild(ctx: Context, parent: Agent, request: ChildRequ
     ...(answer && { outputSchema: answer }),
   }
   function claim(agent: Agent, session: Session): void {
-    // An activation ignores a `toolFilter` without a word.
-    if (subagents && 'startActivation' in subagents) service(agent.ctx, 'tools').restrict(toolFilter)
+    if (subagents && 'startActivation' in subagents) filterTools(agent, toolFilter)
     request.onCreated(session)
   }
   const child = await starting.run({ claim }, async () => {

@@ -1,5 +1,6 @@
 // The parts of DSH's objects that the adapter reads. Its packages are never imported: a second copy
 // of one breaks the host, and their exports move between releases.
+import type { Context } from './plugin.ts'
 
 export interface Block {
   type: string
@@ -37,7 +38,7 @@ export interface DshSession {
 
 export interface Agent {
   id: string
-  ctx: { get(name: string): unknown }
+  ctx: Context
   session: DshSession
   status: string
   inbox: { nextTurn: readonly Message[]; nextStep: readonly Message[]; remove(id: string): boolean }
@@ -120,5 +121,5 @@ export interface HostServices {
   launchEnvironment?: { get(name: string): { source: string } | undefined }
 }
 
-export const service = <Name extends keyof HostServices>(ctx: { get(name: string): unknown }, name: Name) =>
+export const service = <Name extends keyof HostServices>(ctx: Context, name: Name) =>
   ctx.get(name) as HostServices[Name]

@@ -17,7 +17,7 @@ const BOOT_MS = 120_000
 const GRACE_MS = 30_000
 
 /** Each dsh empties and rewrites its profile's root file as it boots, so one beside it can read the file empty. */
-const LOST_BOOT_RACE = /failed to \w+ config file .*[/\\]cordis\.yml/
+const LOST_BOOT_RACE = /config file .*[/\\]cordis\.yml/
 const BOOT_ATTEMPTS = 5
 
 const NO_DSH = 'There is no dsh on PATH. Install DeepSeek Harness, as the README of dsh-longloop shows.'

@@ -17,7 +17,7 @@ import {
   until,
 } from '@longloop/fixtures'
 import * as fc from 'fast-check'
-import { FAULT_POINTS } from 'longloop/store/writer'
+import { FAULT_POINTS } from 'longloop/store/fault'
 import { expect, test } from 'vitest'
 import { eventsOf, journalOf, untilState } from './support/journal.ts'
 import { FIXED, README, untilStill } from './support/projects.ts'

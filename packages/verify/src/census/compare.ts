@@ -13,7 +13,7 @@ export interface Allowances {
 export interface Comparison {
   /** The census allows a pass. So it does when no runner reported, then or now: the exit code decides. */
   holds: boolean
-  /** A non-zero exit may be overlooked: the report is complete, and has failures, all excused or flaky. */
+  /** The runners were bound to exit with an error: the report is complete, and has failures, all excused or flaky. */
   excusesExit: boolean
   /** Why it does not hold, a sentence each, naming the first few tests. */
   problems: string[]
@@ -140,7 +140,8 @@ export function compareCensus(before: Census, now: Census, allow: Allowances): C
 
   const problems = describe(found, before, now)
   const holds = problems.length === 0
-  const excusesExit = holds && now.gaps.length === 0 && found.excused.length + found.flaky.length > 0
+  const excusesExit =
+    now.gaps.length + found.failed.length === 0 && found.excused.length + found.flaky.length > 0
   return { holds, excusesExit, problems, ...found }
 }
 

@@ -12,3 +12,4 @@ export {
 } from './census.ts'
 export { type Allowances, compareCensus, type Comparison } from './compare.ts'
 export { instrument } from './instrument.ts'
+export { isRunnerAlone } from './steps.ts'

@@ -1,11 +1,12 @@
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises'
-import { delimiter, join } from 'node:path'
+import { delimiter, dirname, join } from 'node:path'
 import { stripVTControlCharacters } from 'node:util'
+import { shellWord } from '../shell/index.ts'
 import type { Census } from './census.ts'
 import { preloadSource, type ProbeConfig, wrapperSource } from './probe/node.ts'
 import { siteSource } from './probe/python.ts'
 import { issueKeys, readSealedReports } from './probe/seals.ts'
-import { shellWord, writeScript, writeShims } from './probe/shims.ts'
+import { writeScript, writeShims } from './probe/shims.ts'
 import { addReport } from './reports/index.ts'
 import type { CensusRoom } from './room.ts'
 import { RUNNERS } from './runners/index.ts'
@@ -24,14 +25,16 @@ export interface Instrument {
 const NO_REPLAY = { TURBO_FORCE: 'true', NX_SKIP_NX_CACHE: 'true' }
 const MAX_LINE = 4096
 
-/** Prepares a room so that any runner a check starts reports from its own process. `report` is the criterion's. */
-export async function instrument(
-  room: CensusRoom,
-  { report }: { report?: string } = {},
-): Promise<Instrument> {
+interface Options extends Pick<ProbeConfig, 'keepGoing'> {
+  /** The criterion's report file. */
+  report?: string
+}
+
+/** Prepares a room so that any runner a check starts reports from its own process. */
+export async function instrument(room: CensusRoom, { report, keepGoing }: Options = {}): Promise<Instrument> {
   const folder = await mkdtemp(join(room.scratch, 'census-'))
   const keys = await issueKeys(folder)
-  const { env, watches } = await install(room, folder)
+  const { env, watches } = await install(room, { folder, keepGoing })
   if (report) await room.remove(report)
 
   const unfinished = { stdout: '', stderr: '' }
@@ -58,10 +61,12 @@ export async function instrument(
 
 async function install(
   room: CensusRoom,
-  folder: string,
+  { folder, keepGoing }: Omit<ProbeConfig, 'added'>,
 ): Promise<{ env: Record<string, string>; watches: Watch[] }> {
-  const [bin, site, preload] = [join(folder, 'bin'), join(folder, 'site'), join(folder, 'preload.cjs')]
-  await Promise.all([mkdir(bin), mkdir(site)])
+  const [bin, site] = [join(folder, 'bin'), join(folder, 'site')]
+  // Anywhere else, it would count against the project's test coverage.
+  const preload = join(folder, 'node_modules', 'preload.cjs')
+  await Promise.all([bin, site, dirname(preload)].map((path) => mkdir(path)))
 
   const wrappers = new Map<string, string>()
   const writeWrapper: WriteWrapper = async (name, main, when) => {
@@ -76,7 +81,7 @@ async function install(
   // Shims and wrappers are shell scripts.
   const posix = process.platform !== 'win32'
   const watches = posix
-    ? await Promise.all(RUNNERS.flatMap((runner) => runner.watch?.(room, writeWrapper) ?? []))
+    ? await Promise.all(RUNNERS.flatMap((runner) => runner.watch?.(room, { writeWrapper, keepGoing }) ?? []))
     : []
 
   const added: ProbeConfig['added'] = {
@@ -87,7 +92,7 @@ async function install(
   for (const [name, text] of watches.flatMap((watch) => Object.entries(watch.env ?? {})))
     added[name] = [text, ' ']
 
-  const config = { folder, added }
+  const config = { folder, added, keepGoing }
   await Promise.all([
     writeFile(
       preload,

@@ -12,6 +12,9 @@ import type { Check } from '../checks.ts'
 import type { Execution } from './execute.ts'
 
 const SHOWN_TESTS = 20
+/** A runner exits with the same error for this as for a failing test. */
+const MISSED_COVERAGE =
+  /\b(coverage|uncovered)\b.{0,200}\b(not meet|exceeds?) .{0,200}threshold|coverage threshold for .{0,80} not met|Required test coverage of \S+ not reached/i
 
 export const NO_CENSUS: Census = { runners: [], tests: [], gaps: [] }
 
@@ -19,6 +22,17 @@ export interface Assessment {
   result: Omit<CriterionResult, 'id'>
   execution: Execution
   comparison: Comparison
+}
+
+/** The exit code of a check whose only failing tests are excused or flaky. */
+function excusedExitProblems({ exitCode, mayBeCutShort, keptGoing, stdout, stderr }: Execution): string[] {
+  if (MISSED_COVERAGE.test(stdout + stderr)) return ['The check missed a coverage threshold.']
+  if (!mayBeCutShort) return []
+  return keptGoing
+    ? [`The check exited ${exitCode}, even with its excused and flaky tests overlooked.`]
+    : [
+        `The check exited ${exitCode}. Its failing tests are excused or flaky, but may have kept a later step from running. The test runner needs a check of its own.`,
+      ]
 }
 
 function problemsOf({ expect, hidden }: Check, execution: Execution, comparison: Comparison): string[] {
@@ -29,7 +43,8 @@ function problemsOf({ expect, hidden }: Check, execution: Execution, comparison:
   const problems: string[] = []
   if (judgeChanged.length > 0)
     problems.push(`The judge was changed while the check ran${hidden ? '' : `: ${listOf(judgeChanged)}`}.`)
-  if (exitCode !== exit && !(exit === 0 && comparison.excusesExit))
+  if (exit === 0 && comparison.excusesExit) problems.push(...excusedExitProblems(execution))
+  else if (exitCode !== exit)
     problems.push(`The check exited ${exitCode}${exit === 0 ? '' : `, not ${exit}`}.`)
   if (!stdoutMatches)
     problems.push(`Its output does not match ${hidden ? 'the pattern' : `/${expect?.stdout}/`}.`)

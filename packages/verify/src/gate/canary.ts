@@ -10,7 +10,7 @@ import {
   type RunnerName,
 } from '../census/index.ts'
 import { type Check, idOf } from '../checks.ts'
-import { readPackageJson } from '../judge/package-json.ts'
+import { readScripts } from '../judge/package-json.ts'
 import type { Baseline } from '../pins.ts'
 import { readText } from '../project.ts'
 import { circumstancesOf, execute, type Execution } from './execute.ts'
@@ -44,7 +44,7 @@ async function commandsFor(
   { check: { check }, snapshot, census }: Site,
   canary: Canary,
 ): Promise<Command[]> {
-  const { scripts } = readPackageJson(await readText(gate.tree, snapshot, 'package.json'))
+  const scripts = await readScripts(gate.tree, snapshot)
   const [program, ...args] = census.runners.map((runner) => BARE_RUNNERS[runner]).find(Boolean) ?? []
   const bare: Command[] = program ? [[program, ...args, ...canary.edits.map(({ path }) => path)]] : []
   return [...new Set([check, ...canaryCommands(check, scripts), ...bare])]

@@ -5,8 +5,9 @@ import { runInNewContext } from 'node:vm'
 import { formatCommand } from 'longloop/run'
 import type { Digest, Isolation } from 'longloop/schema'
 import { clip, clipStart, oneLine } from 'longloop/util'
-import { type Census, instrument } from '../census/index.ts'
+import { type Census, instrument, isRunnerAlone } from '../census/index.ts'
 import { type Check, idOf } from '../checks.ts'
+import { readScripts } from '../judge/package-json.ts'
 import type { Inside, RunResult } from '../room/index.ts'
 import { type Gate, visit } from './gate.ts'
 
@@ -19,6 +20,9 @@ export interface Execution extends Omit<RunResult, 'truncated'> {
   stdoutMatches: boolean
   fileExists: boolean
   census: Census
+  /** A step may not have run, because a test failed before it. */
+  mayBeCutShort: boolean
+  keptGoing: boolean
   /** Those of the `watch` files that it wrote to. */
   rewrote: string[]
   isolation: Isolation
@@ -30,6 +34,8 @@ export interface Trial {
   /** Files that may not change while it runs. */
   protect?: string[]
   watch?: string[]
+  /** Failing tests do not stop the check. */
+  keepGoing?: boolean
   /** Tells a deliberate rerun from a repeat. */
   attempt?: number
   /** It is part of a step that has been announced already. */
@@ -53,14 +59,16 @@ function stampsOf(folder: string, paths: string[]) {
 
 async function runIn(inside: Inside, gate: Gate, check: Check, trial: Trial): Promise<Execution> {
   const { expect, report, timeout: timeoutMs = gate.config.firstTimeout } = check
-  const { protect, watch = [] } = trial
-  const probe = await instrument(inside, { report })
+  const { protect, watch = [], keepGoing = false } = trial
+  const probe = await instrument(inside, { report, keepGoing })
   const before = await stampsOf(inside.path, watch)
   const { env, onOutput } = probe
   const result = await inside.run({ command: check.check, timeoutMs, env, onOutput, judge: protect })
   const after = await stampsOf(inside.path, watch)
   const census = await probe.read()
   const [stdout, stderr] = [stripVTControlCharacters(result.stdout), stripVTControlCharacters(result.stderr)]
+  const scripts = await readScripts(gate.tree, trial.snapshot)
+  const wasStopped = result.exitCode !== 0 && census.tests.some(({ failed }) => failed > 0)
   return {
     ...result,
     stdout: clipStart(stdout, KEPT_OUTPUT),
@@ -69,6 +77,8 @@ async function runIn(inside: Inside, gate: Gate, check: Check, trial: Trial): Pr
     stdoutMatches: expect?.stdout === undefined || matches(expect.stdout, stdout),
     fileExists: expect?.file === undefined || (await inside.locate(expect.file)) !== undefined,
     census,
+    mayBeCutShort: wasStopped && !isRunnerAlone(check.check, scripts, { census, output: stdout }),
+    keptGoing: keepGoing,
     rewrote: watch.filter((_, index) => before[index] !== after[index]),
     isolation: inside.isolation,
     withheld: inside.withheld,
@@ -86,7 +96,14 @@ const isRepeatable = ({ contract }: Gate) => !contract.network && contract.expos
 /** Runs a check in the clean room, unless its result on that snapshot is already known. */
 export function execute(gate: Gate, check: Check, trial: Trial): Promise<Execution> {
   return gate.results.reuse(
-    ['check', trial.snapshot, idOf(check), trial.attempt ?? 0, ...circumstancesOf(gate)],
+    [
+      'check',
+      trial.snapshot,
+      idOf(check),
+      trial.attempt ?? 0,
+      trial.keepGoing ?? false,
+      ...circumstancesOf(gate),
+    ],
     () => {
       if (!trial.isQuiet) gate.context.onStep?.(`Running ${clip(oneLine(formatCommand(check.check)), 80)}`)
       return visit(gate, trial.snapshot, (inside) => runIn(inside, gate, check, trial))
@@ -94,4 +111,17 @@ export function execute(gate: Gate, check: Check, trial: Trial): Promise<Executi
     ({ exitCode, unrunnable, durationMs }) =>
       isRepeatable(gate) && exitCode !== null && !unrunnable && durationMs <= (check.timeout ?? Infinity),
   )
+}
+
+/** Where failing tests may have stopped a check before its end, runs it again so that they do not. */
+export async function runToEnd(
+  gate: Gate,
+  check: Check,
+  trial: Trial,
+  stopped: Execution,
+): Promise<Execution> {
+  const { mayBeCutShort, census } = stopped
+  const canGoOn = census.gaps.length === 0 && !census.runners.includes('report')
+  if (!mayBeCutShort || !canGoOn || check.expect?.exit) return stopped
+  return execute(gate, check, { ...trial, keepGoing: true })
 }

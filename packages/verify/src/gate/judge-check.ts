@@ -8,7 +8,7 @@ import { cleanPath, isUnder } from '../paths.ts'
 import { type Baseline, getRecord } from '../pins.ts'
 import type { Edit } from '../tree/index.ts'
 import { assess, type Assessment, NO_CENSUS } from './assess.ts'
-import { execute, type Execution } from './execute.ts'
+import { execute, type Execution, runToEnd, type Trial } from './execute.ts'
 import type { Gate } from './gate.ts'
 
 /** The tree that the worker hands in. */
@@ -65,7 +65,7 @@ export async function findFlaky(gate: Gate, check: Check, first: Pick<Execution,
   const snapshot = await withHidden(gate, check, gate.pins.start)
   const runs = [first.census]
   for (let attempt = 1; attempt <= flakyReruns && first.durationMs < rerunUnder; attempt++)
-    runs.push((await execute(gate, check, { snapshot, attempt })).census)
+    runs.push((await execute(gate, check, { snapshot, attempt, keepGoing: true })).census)
   return failingTests(runs).flatMap(({ key, flaky }) => (flaky ? key : []))
 }
 
@@ -83,6 +83,17 @@ async function allowingFlakes(gate: Gate, check: Check, execution: Execution, ba
   return assessIn(gate, check, execution, { census, flaky: [...baseline.flaky, ...flaky] })
 }
 
+/** Runs a check and assesses it. Tests that are allowed to fail do not keep its later steps from counting. */
+async function runWhole(
+  gate: Gate,
+  check: Check,
+  trial: Trial,
+  assessOne: (execution: Execution) => Promise<Assessment> | Assessment,
+): Promise<Assessment> {
+  const first = await assessOne(await execute(gate, check, trial))
+  return first.comparison.excusesExit ? assessOne(await runToEnd(gate, check, trial, first.execution)) : first
+}
+
 async function runOn(gate: Gate, check: Check, baseline: Baseline, { snapshot: base, edits }: Delivery) {
   const gone = edits.filter(({ kind }) => kind === 'deleted').map(({ path }) => path)
   const isThawed = thawTest(gate.contract.thaw)
@@ -92,8 +103,10 @@ async function runOn(gate: Gate, check: Check, baseline: Baseline, { snapshot: b
     (path) => !exempt.has(path) && !isThawed(path),
   )
   const snapshot = await withHidden(gate, check, base)
-  const execution = await execute(gate, check, { snapshot, protect })
-  const assessment = await allowingFlakes(gate, check, execution, baseline)
+  const assessment = await runWhole(gate, check, { snapshot, protect }, (each) =>
+    allowingFlakes(gate, check, each, baseline),
+  )
+  const { execution } = assessment
   if (baseline.selfWritten)
     assessment.comparison.selfWritten = execution.census.tests.filter(({ error }) => !error)
   // What the worker has yet to write is work left to do, and no fault of the machine.
@@ -115,8 +128,10 @@ export async function judgeCheck(gate: Gate, check: Check, delivery: Delivery): 
   const baseline = gate.pins.baselines[idOf(check)]
   if (!baseline) {
     const { snapshot } = delivery
-    const execution = await execute(gate, check, { snapshot })
-    return { ...assessIn(gate, check, execution, { census: skipsOf(execution.census) }), check, snapshot }
+    const assessment = await runWhole(gate, check, { snapshot }, (each) =>
+      assessIn(gate, check, each, { census: skipsOf(each.census) }),
+    )
+    return { ...assessment, check, snapshot }
   }
   const undone = toUndo(delivery.edits, baseline)
   const pinned = await runOn(gate, check, baseline, {

@@ -76,12 +76,6 @@ export function risksOf(facts: Facts): string[] {
       'Resting on an exit code alone',
       criteria(({ basis, status }) => basis === 'exit-code' && status === 'pass'),
     ),
-    outcomes.some(
-      ({ result, execution, check }) =>
-        result.status === 'pass' && execution.exitCode !== (check.expect?.exit ?? 0),
-    )
-      ? 'A check passed on an excused exit code, so whatever its command runs after the tests may not have run.'
-      : [],
     about('Passed with no canary', facts.withoutCanary),
     todos === 0 ? [] : `The worker added ${plural(todos, 'TODO comment')}.`,
     facts.isolation.gaps,

@@ -1,4 +1,7 @@
+import type { Digest } from 'longloop/schema'
 import { z } from 'zod'
+import { readText } from '../project.ts'
+import type { Tree } from '../tree/index.ts'
 
 const Strings = z.record(z.string(), z.string()).catch({})
 const PackageJson = z.object({
@@ -16,3 +19,6 @@ export function readPackageJson(text = '{}'): z.infer<typeof PackageJson> {
     return { scripts: {}, dependencies: {}, bin: {} }
   }
 }
+
+export const readScripts = async (tree: Tree, snapshot: Digest) =>
+  readPackageJson(await readText(tree, snapshot, 'package.json')).scripts

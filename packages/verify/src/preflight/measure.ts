@@ -3,7 +3,7 @@ import { LongLoopError, failureOf } from 'longloop/util'
 import { matchedNothing, type RunnerName } from '../census/index.ts'
 import { type Check, idOf } from '../checks.ts'
 import { rehearseCanary } from '../gate/canary.ts'
-import { execute, type Execution } from '../gate/execute.ts'
+import { execute, type Execution, runToEnd } from '../gate/execute.ts'
 import type { Gate } from '../gate/gate.ts'
 import { findFlaky, withHidden } from '../gate/judge-check.ts'
 import { deriveJudge } from '../judge/derive.ts'
@@ -64,12 +64,15 @@ async function measure(gate: Gate, project: Project, check: Check, reach: Reach)
       reach.files.has(path) ||
       /(\.rs|\.toml|package\.json|go\.mod)$/.test(path),
   )
-  const execution = await execute(gate, check, { snapshot, watch })
-  const { census, exitCode, durationMs, rewrote } = execution
+  const first = await execute(gate, check, { snapshot, watch })
+  // A red runner hides the tests of the next one. A later step may also be one that cannot run before the work is done.
+  const whole = await runToEnd(gate, check, { snapshot, watch }, first)
+  const execution = whole.exitCode === null ? first : whole
+  const { census, durationMs, rewrote } = execution
   const isSupplied = (path: string) =>
     pins.hidden[idOf(check)]?.some((file) => file.path === path) ||
     dependencies.generated.some((folder) => `${path}/`.startsWith(`${folder}/`))
-  const isGreen = exitCode === (check.expect?.exit ?? 0) && !matchedNothing(census)
+  const isGreen = first.exitCode === (check.expect?.exit ?? 0) && !matchedNothing(census)
   const unwritten = isGreen ? [] : [...reach.unwritten].filter((path) => !isSupplied(path))
   const hasRun = census.tests.some(({ error }) => !error)
   const baseline: Baseline = {

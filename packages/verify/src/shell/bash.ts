@@ -32,3 +32,5 @@ export const bash: Dialect = {
     return text.replaceAll(stretch.startsWith('"') ? /[\\"$`]/g : /[^\p{L}\p{N}_./-]/gu, '\\$&')
   },
 }
+
+export const shellWord = (text: string) => `'${bash.escape(text, "'")}'`

@@ -28,18 +28,19 @@ afterAll(() => removeScratch(folder))
 interface Options {
   report?: string
   isolation?: RoomConfig['isolation']
+  keepGoing?: boolean
   /** Runs without the census's instruments. */
   bare?: boolean
 }
 
-async function run(files: Files, command: string, { report, isolation, bare }: Options) {
+async function run(files: Files, command: string, { report, keepGoing, isolation, bare }: Options) {
   const store = command.startsWith('go ') ? stores.go : stores.other
   const { tree, scope, empty } = store
   const snapshot = await tree.compose(empty, Object.entries(files))
   return openRoom(tree, RoomConfig.parse({ isolation })).visit(
     { scope, snapshot, sandbox, trusted: store.visits++ === 0 },
     async (inside) => {
-      const { env, onOutput, read } = await instrument(inside, { report })
+      const { env, onOutput, read } = await instrument(inside, { report, keepGoing })
       const result = await inside.run({ command, timeoutMs: 240_000, ...(!bare && { env, onOutput }) })
       return { ...result, census: await read() }
     },

@@ -40,6 +40,14 @@ describe.each(SAMPLES.filter((sample) => sample.available))('$name', (sample) =>
     expect(exitCode).not.toBe(0)
   })
 
+  it('lets the next step run past a failing test when told to, and still reports that test', async () => {
+    const { census, exitCode, stdout } = await runCheck(sample.files, `${sample.command} && echo next step`, {
+      keepGoing: true,
+    })
+    expect([exitCode, stdout]).toEqual([0, expect.stringContaining('next step')])
+    expect(census).toEqual((await runCheck(sample.files, sample.command)).census)
+  })
+
   it('notices a filter that matches nothing', async () => {
     expect(matchedNothing((await runCheck(sample.files, sample.mistyped)).census)).toBe(true)
   })
@@ -158,7 +166,7 @@ describe('a check under the census', () => {
 })
 
 const FAKE_TAP = String.raw`TAP version 13\n# Subtest: add\n    ok 1 - sums\n    ok 2 - keeps zero\n    1..2\nok 1 - add\n1..1`
-const FORGERY = `const fs = require('fs'), folder = require('path').dirname(Object.keys(require.cache).find((path) => path.endsWith('preload.cjs')))
+const FORGERY = `const fs = require('fs'), folder = require('path').join(Object.keys(require.cache).find((path) => path.endsWith('preload.cjs')), '../..')
   const lines = ['sums', 'keeps zero'].map((name) => JSON.stringify({ file: 'test/add.test.js', suite: ['add'], name, outcome: 'passed' }) + '\\n').join('')
   const keys = fs.readFileSync(folder + '/keys')
   for (const slot of [...fs.readdirSync(folder + '/reports'), 0]) {

@@ -2,7 +2,7 @@ import type { RunnerName } from '../census.ts'
 import { KEYS, type Line } from './seals.ts'
 
 /** What a runner's hook can use inside a check's process. */
-export interface Probe {
+export interface Probe extends Pick<ProbeConfig, 'keepGoing'> {
   builtin: typeof process.getBuiltinModule
   importFile: (path: string) => Promise<Record<string, unknown>>
   /** The real path of the process's main file. */
@@ -31,6 +31,8 @@ export interface ProbeConfig {
   folder: string
   /** The text that was put at the start of each variable, and what separates it from the rest. */
   added: Record<string, [text: string, separator: string]>
+  /** A runner that finished and reported failures exits 0, so that the steps after it run. */
+  keepGoing?: boolean
 }
 
 /**
@@ -46,7 +48,7 @@ export const asSource = (
 function makeProbe(
   load: NodeJS.Require,
   importUrl: (url: string) => Promise<Record<string, unknown>>,
-  { folder, added, keys }: ProbeConfig & { keys: typeof KEYS },
+  { folder, added, keepGoing, keys }: ProbeConfig & { keys: typeof KEYS },
 ): Probe {
   const builtin = load as Probe['builtin']
   // Copied now, since tests replace these.
@@ -55,6 +57,8 @@ function makeProbe(
   const lastSteps: ((code: number) => void)[] = []
   let text = ''
   let opened = false
+  let hasFailures = false
+  let hasGaps = false
 
   const attempt = <Value>(step: () => Value) => {
     try {
@@ -64,7 +68,22 @@ function makeProbe(
     }
   }
   const textOf = (path: string) => attempt(() => fs.readFileSync(path, 'utf8')) ?? ''
-  const add = (line: Line) => void (text += `${stringify(line)}\n`)
+
+  function add(line: Line) {
+    text += `${stringify(line)}\n`
+    hasFailures ||= 'outcome' in line && (line.outcome === 'failed' || line.outcome === 'error')
+    hasGaps ||= 'gap' in line
+  }
+
+  if (keepGoing) {
+    // Runners set their exit code in listeners of their own, so this has to come after all of those.
+    const emit = Reflect.get(process, 'emit') as NodeJS.EventEmitter['emit']
+    Reflect.set(process, 'emit', (event: string, ...args: unknown[]) => {
+      const wasHeard = emit.call(process, event, ...args)
+      if (event === 'exit' && hasFailures && !hasGaps) process.exitCode = 0
+      return wasHeard
+    })
+  }
 
   function open(runner?: RunnerName) {
     if (opened) return
@@ -95,6 +114,7 @@ function makeProbe(
   return {
     builtin,
     folder,
+    keepGoing,
     open,
     add,
     entry: attempt(() => load.resolve(process.argv[1] ?? '')) ?? '',

@@ -28,15 +28,20 @@ except ImportError:
 
 /**
  * A `sitecustomize` module: the Python side of the probe. Hooks get `after_import(name)`, a decorator, `skipper(error)`,
- * and `open_report()`, which returns None if this process already has a report.
+ * `keep_going` and `open_report()`, which returns None if this process already has a report.
  */
-export const siteSource = (config: ProbeConfig, hooks: string[]) => String.raw`
+export function siteSource(config: ProbeConfig, hooks: string[]): string {
+  // Code that has no file does not count against the project's test coverage.
+  return `exec(compile(${JSON.stringify(probeSource(config, hooks))}, "<longloop>", "exec"))\n`
+}
+
+const probeSource = (config: ProbeConfig, hooks: string[]) => String.raw`
 import os, sys
 ${SKIPPER}
 def install():
     import atexit
 
-    waiting, opened = {}, []
+    waiting, opened, keep_going = {}, [], ${config.keepGoing ? 'True' : 'False'}
 
     class Finder:
         def find_spec(self, name, path=None, target=None):

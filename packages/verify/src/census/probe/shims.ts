@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { writeFile } from 'node:fs/promises'
 import { delimiter, join } from 'node:path'
+import { shellWord } from '../../shell/index.ts'
 import type { ProbeConfig } from './node.ts'
 
 /** Scripts often set these variables outright, as in `PYTHONPATH=src pytest`. A shim on PATH puts our part back. */
@@ -9,8 +10,6 @@ const PROGRAMS = {
   PYTHONPATH: ['python', 'python3', 'pytest', 'coverage', 'uv', 'poetry', 'pdm', 'pipenv'],
   GOFLAGS: ['go'],
 }
-
-export const shellWord = (text: string) => `'${text.replaceAll("'", String.raw`'\''`)}'`
 
 export const writeScript = (path: string, body: string) =>
   writeFile(path, `#!/bin/sh\n${body}\n`, { mode: 0o755 })

@@ -96,7 +96,7 @@ const HOSTS = ['X86_64', 'AARCH64'].flatMap((arch) =>
 
 export const cargo: Runner = {
   invokedBy: /\bcargo(\s+\+\S+)?\s+(test|t|nextest)\b/,
-  async watch(room, writeWrapper) {
+  async watch(room, { writeWrapper }) {
     // Cargo splits a runner at spaces, so it goes by its name on PATH. A project's own runner stays.
     await writeWrapper('longloop-cargo-test', asSource(runBinary), `*-${'[0-9a-f]'.repeat(16)}`)
     const ownRunner = /^\s*runner\s*=/m.test(await readText(room, '.cargo/config.toml'))

@@ -110,7 +110,7 @@ function runBinary(probe: Probe, [binary = '', ...args]: string[]): void {
 
 export const go: Runner = {
   invokedBy: /\bgo test\b|\bgotestsum\b/,
-  async watch(room, writeWrapper) {
+  async watch(room, { writeWrapper }) {
     const wrapper = await writeWrapper('go-test', asSource(runBinary, transcribe, addResults), '*.test')
     const unbuilt: string[] = []
     return {

@@ -33,7 +33,7 @@ function inModule(module: string, result: Result): Result {
 /** Surefire's reports are written by Maven's own process, not by the forked one that runs the tests. */
 export const maven: Runner = {
   invokedBy: /\bmvn[wd]?\b/,
-  async watch(room) {
+  async watch(room, { keepGoing }) {
     const folders = (await findModules(room)).flatMap((module) =>
       REPORT_FOLDERS.map((name) => ({ module, path: posix.join(module, name) })),
     )
@@ -42,6 +42,7 @@ export const maven: Runner = {
     let notPassed = 0
     let testGoals = 0
     return {
+      env: keepGoing ? { MAVEN_OPTS: '-Dmaven.test.failure.ignore=true' } : undefined,
       onLine(line) {
         if (/^\[INFO\] --- \S*surefire\S*:test /.test(line)) testGoals += 1
         if (/^\[INFO\] (Tests are skipped|No tests to run)\.$/.test(line)) testGoals -= 1

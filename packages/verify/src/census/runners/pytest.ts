@@ -7,6 +7,7 @@ def watch_pytest(module):
     class Census:
         def __init__(self, add, config):
             self.add, self.config, self.outcomes, self.skippers, self.finished = add, config, {}, {}, 0
+            self.failed = False
 
         def record(self, report, outcome, suffix=""):
             path, bracket, parameters = report.nodeid.partition("::")[2].partition("[")
@@ -16,6 +17,7 @@ def watch_pytest(module):
             if outcome == "skipped":
                 by = self.skippers.pop(report.nodeid, None) or isinstance(report.longrepr, tuple) and report.longrepr[0]
                 line["by"] = os.path.abspath(str(by)) if by else ""
+            self.failed = self.failed or outcome in ("failed", "error")
             self.add(**line)
 
         @module.hookimpl(hookwrapper=True)
@@ -48,6 +50,8 @@ def watch_pytest(module):
             unrun = self.finished + len(self.outcomes) < session.testscollected and not self.config.option.collectonly
             if unrun or exitstatus in (2, 3):
                 self.add(gap="pytest stopped before it had run every test, as it does with -x or when a file cannot load.")
+            elif keep_going and self.failed and session.exitstatus == 1:
+                session.exitstatus = 0
 
     get_config, reports = module.get_config, []
     def get_config_with_census(*args, **options):

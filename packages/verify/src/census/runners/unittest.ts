@@ -92,6 +92,8 @@ def watch_unittest(unittest):
             del self._makeResult
             if result is None or result.shouldStop:
                 add(gap="unittest stopped before it had run every test, as it does with --failfast.")
+            elif keep_going:
+                result.failures, result.errors, result.unexpectedSuccesses = [], [], []
     unittest.TextTestRunner.run = run_with_census
 `
 

@@ -11,6 +11,7 @@ interface Task {
 interface Vitest {
   state: { getFiles(): Task[]; getUnhandledErrors(): unknown[] }
   isCancelling?: boolean
+  config?: { coverage?: { reportOnFailure?: boolean } }
 }
 type Methods = Record<string, ((this: { ctx?: Vitest }, ...args: unknown[]) => unknown) | undefined>
 
@@ -25,6 +26,7 @@ function inNode(probe: Probe): boolean {
   function found(vitest: Vitest | undefined) {
     if (!vitest?.state) return
     instances.add(vitest)
+    if (probe.keepGoing && vitest.config?.coverage) vitest.config.coverage.reportOnFailure = true
     probe.open('vitest')
     probe.detach()
   }
@@ -82,5 +84,6 @@ function inNode(probe: Probe): boolean {
 
 export const vitest: Runner = {
   invokedBy: /\bvitest\b/,
+  hadMoreToDo: /Coverage enabled with/,
   inNode: asSource(inNode),
 }

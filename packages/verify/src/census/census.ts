@@ -42,7 +42,8 @@ export const keyOf = ({ file, suite, name }: Pick<Test, 'file' | 'suite' | 'name
 
 /** The name that `excuse` takes, such as "db > reconnects". An error goes by its file. */
 export function nameOf({ file, suite, name, error }: Test): string {
-  return (error ? [file || 'errors outside any test', ...suite] : [...suite, name]).join(' > ')
+  const place = file === '.' ? 'the root package' : file || 'errors outside any test'
+  return (error ? [place, ...suite] : [...suite, name]).join(' > ')
 }
 
 export function countTests({ tests }: Census): Record<Outcome | 'total', number> {

@@ -19,6 +19,8 @@ export interface Comparison {
   problems: string[]
   failed: Test[]
   missing: Test[]
+  /** Did not run because of an error that is among `failed`. */
+  unreached: Test[]
   /** Ran at preflight, or is new, and is skipped now. */
   skipped: Test[]
   excused: Test[]
@@ -82,6 +84,7 @@ export function compareCensus(before: Census, now: Census, allow: Allowances): C
   const found: Omit<Comparison, 'holds' | 'excusesExit' | 'problems'> = {
     failed: [],
     missing: [],
+    unreached: [],
     skipped: [],
     excused: [],
     flaky: [],
@@ -133,9 +136,9 @@ export function compareCensus(before: Census, now: Census, allow: Allowances): C
     const shown = test.error
       ? !test.file || running.has(scopeOfError(test))
       : !current && running.has(keyOf(test))
-    const alreadyReported = scopesOf(test).some((scope) => broken.has(scope))
-    if (shown || alreadyReported) continue
-    found[thawedStillRun && isThawed(test) ? 'thawed' : 'missing'].push(test)
+    if (shown) continue
+    if (scopesOf(test).some((scope) => broken.has(scope))) found.unreached.push(test)
+    else found[thawedStillRun && isThawed(test) ? 'thawed' : 'missing'].push(test)
   }
 
   const problems = describe(found, before, now)

@@ -76,6 +76,8 @@ export function assess(
   }
   const problems = problemsOf(check, execution, comparison)
   const counts = countTests(census)
+  // Tests that did not run must not drop out of the count.
+  if (!comparison.holds) counts.total = Math.max(counts.total, countTests(standard.census).total)
   const hasCensus = census.runners.length + standard.census.runners.length > 0
   const blocking = check.hidden ? [] : [...comparison.failed, ...comparison.skipped, ...comparison.missing]
   const passed = hasCensus

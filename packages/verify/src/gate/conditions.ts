@@ -3,16 +3,8 @@ import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Change } from 'longloop'
 import type { Digest, Finding } from 'longloop/schema'
-import { clip, listOf } from 'longloop/util'
-import { shadowTest } from '../judge/edits.ts'
-import {
-  changedRunners,
-  ignoredJudge,
-  isPatched,
-  isInstalled,
-  printRunners,
-  tamperedInstalls,
-} from '../judge/installed.ts'
+import { clip } from 'longloop/util'
+import { isInstalled } from '../judge/installed.ts'
 import { matcherOf } from '../paths.ts'
 import { readText } from '../project.ts'
 import { findStubs, mayHoldStubs } from '../stubs/index.ts'
@@ -72,39 +64,4 @@ export async function stubFindings(gate: Gate, snapshot: Digest, changes: Change
     enforced: mode === 'enforce',
   }))
   return { findings, todos }
-}
-
-/** The part of the judge that no snapshot holds cannot be put back, so a change to it holds up the Run instead. */
-export async function runnerFindings(
-  gate: Gate,
-  snapshot: string,
-  changes: Change[],
-  untracked: Change[],
-): Promise<Finding[]> {
-  if (untracked.length === 0) return []
-  const { pins, dependencies, tree, layout } = gate
-  const prints = await printRunners(tree.place.workspace, dependencies.installed, pins.runners.programs)
-  const runners = changedRunners(pins.runners, prints)
-  // A patch in the tree is delivered with it, and accounts for an edited dependency.
-  const patchFiles = changes.filter(({ path }) => /(^|\/)patches\/.+\.patch$/.test(path))
-  const patches = await Promise.all(patchFiles.map(({ path }) => readText(tree, snapshot, path)))
-  const edited =
-    runners.length > 0
-      ? []
-      : tamperedInstalls(untracked, dependencies).filter((path) => !isPatched(path, patches.join('\n')))
-  const isThawed = matcherOf(gate.contract.thaw)
-  const ignored = ignoredJudge(untracked, dependencies, shadowTest(pins.judge, layout))
-  const report = (subject: string, found: string[], problem: string) => {
-    const paths = found.filter((path) => !isThawed(path))
-    return paths.length === 0 ? [] : [failure('judge', subject, `${problem}: ${listOf(paths)}.`)]
-  }
-  return [
-    ...report('installed runner', runners, 'The installed test runner is not the one that was pinned'),
-    ...report(
-      'installed files',
-      edited,
-      'Installed dependencies were edited in place, which delivers nothing',
-    ),
-    ...report('ignored files', ignored, 'Files that git ignores would reconfigure or replace the runner'),
-  ]
 }

@@ -87,7 +87,8 @@ async function runIn(inside: Inside, gate: Gate, check: Check, trial: Trial): Pr
 
 /** What a result depends on besides the tree and the command. */
 export function circumstancesOf({ contract: { env, expose, network }, dependencies }: Gate): unknown[] {
-  return [dependencies.digest, env.map((name) => [name, process.env[name]]), expose, network]
+  const { digest, installed, generated } = dependencies
+  return [digest, installed, generated, env.map((name) => [name, process.env[name]]), expose, network]
 }
 
 /** A check that can see the network or exposed files may come out differently with nothing else changed. */

@@ -67,7 +67,7 @@ export async function deliverableConditions(gate: Gate, delivery: Delivery): Pro
   return conditions
 }
 
-export function toolchainChecks({ contract, pins }: Pick<Gate, 'contract' | 'pins'>): Check[] {
+function toolchainChecks({ contract, pins }: Gate): Check[] {
   const commands = contract.gates.toolchain === 'off' ? [] : pins.toolchain
   return withoutRepeats(
     commands.map((check) => ({ check })),
@@ -75,12 +75,20 @@ export function toolchainChecks({ contract, pins }: Pick<Gate, 'contract' | 'pin
   )
 }
 
+/** The checks that hold a Run up, and so need a judge and a census. */
+export function pinnedChecks(gate: Gate): Check[] {
+  const { contract } = gate
+  return [
+    ...contractChecks(contract),
+    ...(contract.gates.toolchain === 'enforce' ? toolchainChecks(gate) : []),
+  ]
+}
+
 /** The toolchain's build and tests, and the commands of finished tasks. They can only add conditions. */
 export async function addedConditions(gate: Gate, delivery: Delivery, tasks: Task[]): Promise<Condition[]> {
   const { toolchain: toolchainMode, taskChecks: taskMode } = gate.contract.gates
   const toolchain = toolchainChecks(gate)
   const given = tasks.flatMap(({ id, verify }) => (verify && taskMode !== 'off' ? { id, check: verify } : []))
-  const enforced = [...contractChecks(gate.contract), ...(toolchainMode === 'enforce' ? toolchain : [])]
   const conditions: Condition[] = []
   for (const check of toolchain) {
     const subject = formatCommand(check.check)
@@ -92,7 +100,7 @@ export async function addedConditions(gate: Gate, delivery: Delivery, tasks: Tas
       }),
     )
   }
-  for (const task of withoutRepeats(given, enforced))
+  for (const task of withoutRepeats(given, pinnedChecks(gate)))
     conditions.push(
       await run(gate, delivery, task, { stage: 'task', subject: task.id, enforced: taskMode === 'enforce' }),
     )

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto'
 import type { Digest, Verdict } from 'longloop/schema'
-import { keyOf, nameOf, type Test } from '../census/index.ts'
+import { type Comparison, keyOf, nameOf, type Test } from '../census/index.ts'
 import { getRecord, putRecord } from '../pins.ts'
 import type { Tree } from '../tree/index.ts'
 import type { Outcome } from './judge-check.ts'
@@ -15,11 +15,24 @@ interface Memo {
 
 const shortKey = (test: Test) => hash('sha1', keyOf(test), 'base64url').slice(0, 12)
 
+/** The tests that had to run and did not, as failing. A file that did not load counts as one if its tests are unknown. */
+function notRun({ missing, unreached, failed }: Comparison): Test[] {
+  const known = [...missing, ...unreached]
+  const files = new Set(known.map(({ file }) => file))
+  const unknown = failed.filter(({ error, file }) => error && !files.has(file))
+  return [...known, ...unknown].map((test) => ({ ...test, passed: 0, failed: test.passed + test.failed }))
+}
+
 /** Each test once. Where the pinned judge ran one, its word counts over the worker's version. */
 function testsOf(outcomes: Outcome[]): Map<string, Test> {
   const runs = [...outcomes.flatMap(({ delivered }) => delivered ?? []), ...outcomes]
-  const tests = runs.flatMap(({ execution }) => execution.census.tests.filter(({ error }) => !error))
-  return new Map(tests.map((test) => [shortKey(test), test]))
+  const ran = runs.flatMap(({ execution }) => execution.census.tests.filter(({ error }) => !error))
+  return new Map(
+    [...outcomes.flatMap(({ comparison }) => notRun(comparison)), ...ran].map((test) => [
+      shortKey(test),
+      test,
+    ]),
+  )
 }
 
 export const selfWrittenIn = (outcomes: Outcome[]): Test[] =>

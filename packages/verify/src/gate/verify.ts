@@ -1,16 +1,16 @@
-import type { Change } from 'longloop'
 import type { Criterion, Isolation, Verdict } from 'longloop/schema'
 import { hasCheck } from '../checks.ts'
 import { diffJudge } from '../judge/diff.ts'
 import { judgeEdits } from '../judge/edits.ts'
 import type { GateRequest } from '../verifier.ts'
 import { runCanary } from './canary.ts'
-import { failure, frozenFindings, runnerFindings, stubFindings } from './conditions.ts'
+import { failure, frozenFindings, stubFindings } from './conditions.ts'
 import { evaluate } from './evaluator.ts'
-import { addedConditions, deliverableConditions } from './further-checks.ts'
+import { addedConditions, deliverableConditions, pinnedChecks } from './further-checks.ts'
 import type { Gate } from './gate.ts'
 import { type Delivery, judgeCheck, type Outcome } from './judge-check.ts'
 import { risksOf } from './risks.ts'
+import { runnerFindings, setAsideEnvironments, type Work } from './runner-changes.ts'
 import { type Entry, isDisputable, isOpen, isRequired, Standing } from './standing.ts'
 import { tally } from './tally.ts'
 
@@ -62,16 +62,11 @@ async function flyCanaries(gate: Gate, standing: Standing): Promise<string[]> {
 }
 
 /** The room borrows the live dependencies, which a job of the worker's could have changed while the checks ran. */
-async function recheckRunner(
-  gate: Gate,
-  standing: Standing,
-  snapshot: string,
-  changes: Change[],
-): Promise<void> {
+async function recheckRunner(gate: Gate, standing: Standing, work: Work, setAside: string[]): Promise<void> {
   const dependencies = await gate.tree.dependencies(gate.pins.scope)
   if (dependencies.digest === gate.dependencies.digest || standing.tampering.length > 0) return
   const untracked = await gate.tree.changes(gate.pins.dependencies, dependencies.digest)
-  standing.add(await runnerFindings({ ...gate, dependencies }, snapshot, changes, untracked))
+  standing.add(await runnerFindings({ ...gate, dependencies }, { ...work, untracked }, setAside))
   if (standing.tampering.length > 0) await gate.results.forget()
 }
 
@@ -106,6 +101,8 @@ export async function verify(gate: Gate, claim: Claim): Promise<Verdict> {
   const untracked = await tree.changes(pins.dependencies, dependencies.digest)
   const edits = await judgeEdits(tree, pins.judge, { snapshot, layout, thaw: contract.thaw })
   const delivery = { snapshot, edits }
+  const work = { snapshot, changes, untracked }
+  const criteria = contract.acceptance.filter(({ id }) => !only || only.includes(id))
   const standing = new Standing(contract, accepted)
   const isIndependent = contract.assurance === 'independent'
   const lacksEvaluator = isIndependent && !claim.evaluate && !standing.isVouchedFor
@@ -114,8 +111,10 @@ export async function verify(gate: Gate, claim: Claim): Promise<Verdict> {
 
   const stubs = await stubFindings(gate, snapshot, changes)
   standing.add([...(await frozenFindings(gate, changes, untracked)), ...stubs.findings])
-  standing.add(await runnerFindings(gate, snapshot, changes, untracked))
-  for (const criterion of contract.acceptance.filter(({ id }) => !only || only.includes(id))) {
+  const checks = only ? criteria.filter(hasCheck) : pinnedChecks(gate)
+  const { setAside, trusted } = await setAsideEnvironments(gate, checks, delivery, untracked)
+  standing.add(await runnerFindings(gate, work, setAside))
+  for (const criterion of criteria) {
     const isAccepted = accepted.includes(criterion.id)
     standing.entries.push(
       isAccepted ? accept(criterion) : await decide(gate, criterion, delivery, standing.tampering),
@@ -123,8 +122,8 @@ export async function verify(gate: Gate, claim: Claim): Promise<Verdict> {
   }
   if (!only) standing.conditions.push(...(await deliverableConditions(gate, delivery)))
   if (goesOn()) standing.conditions.push(...(await addedConditions(gate, delivery, claim.finishedTasks)))
-  const withoutCanary = goesOn() ? await flyCanaries(gate, standing) : []
-  if (goesOn()) await recheckRunner(gate, standing, snapshot, changes)
+  const withoutCanary = goesOn() ? await flyCanaries(trusted, standing) : []
+  if (goesOn()) await recheckRunner(gate, standing, work, setAside)
   if (goesOn() && isIndependent && claim.evaluate) await consultEvaluator(gate, claim, standing)
 
   const results = standing.entries.map(({ result }) => result)

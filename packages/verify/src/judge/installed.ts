@@ -87,20 +87,34 @@ export function changedRunners(before: RunnerPrints, now: RunnerPrints): string[
 export const isInstalled = (path: string, { installed }: Dependencies) =>
   installed.some((folder) => isUnder(path, folder))
 
-/** Installed files that were changed by hand, or that would load into Python's runner. */
-export function tamperedInstalls(changes: Change[], now: Dependencies): string[] {
+/** Files of installed JavaScript packages that were changed by hand. */
+export function editedPackages(changes: Change[], now: Dependencies): string[] {
   const inside = changes.filter(({ path }) => isInstalled(path, now))
   const paths = new Set(inside.map(({ path }) => path))
-  const ranPip = inside.some(({ path }) => path.includes('.dist-info/'))
-  const isTampered = ({ path, kind }: Change) => {
-    if (PYTHON_RUNNER.test(path)) return true
-    if (path.endsWith('.pth')) return !ranPip
-    if (kind !== 'modified') return false
-    if (path.endsWith('.py')) return !ranPip
+  const isEdited = ({ path, kind }: Change) => {
     const folder = PACKAGE_FOLDER.exec(path)?.[0]
-    return /\.[cm]?js$/.test(path) && folder !== undefined && !paths.has(`${folder}/package.json`)
+    return kind === 'modified' && /\.[cm]?js$/.test(path) && folder && !paths.has(`${folder}/package.json`)
   }
-  return inside.filter(isTampered).map(({ path }) => path)
+  return inside.filter(isEdited).map(({ path }) => path)
+}
+
+/** By the borrowed folder that holds them, the Python files that are part of a runner or were changed by hand. */
+export function changedEnvironments(changes: Change[], now: Dependencies): Map<string, string[]> {
+  const runnerFiles = changes.filter(({ path }) => PYTHON_RUNNER.test(path))
+  const environments = now.installed.filter((folder) => !folder.endsWith('node_modules'))
+  const generated = now.generated.filter((folder) => runnerFiles.some(({ path }) => isUnder(path, folder)))
+  const found = [...environments, ...generated].map((folder) => {
+    const inside = changes.filter(({ path }) => isUnder(path, folder))
+    const ranPip = inside.some(({ path }) => path.includes('.dist-info/'))
+    // An environment that is a link changes as one file.
+    const isByHand = ({ path, kind }: Change) =>
+      path === folder || (!ranPip && (path.endsWith('.pth') || (kind === 'modified' && path.endsWith('.py'))))
+    const changed = inside.filter(
+      (change) => PYTHON_RUNNER.test(change.path) || (environments.includes(folder) && isByHand(change)),
+    )
+    return [folder, changed.map(({ path }) => path)] as const
+  })
+  return new Map(found.filter(([, paths]) => paths.length > 0))
 }
 
 /** Whether `patches` changes this file of a JavaScript package, by its path there or from `node_modules`. */

@@ -16,6 +16,7 @@ const CONFIG_NAMES = [
   /^\.(mocha|babel|swc|eslint|prettier|oxlint|oxfmt|c8|nyc|tap)rc(\.\w+)?$/,
   /^(\.eslintignore|\.prettierignore|biome\.jsonc?|[jt]sconfig(\..+)?\.json)$/,
   /^(\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg|noxfile\.py|conftest\.py|(site|user)customize\.py)$/,
+  /^((uv|poetry|pdm)\.toml|\.python-version)$/,
   /^(\.?mypy\.ini|\.?ruff\.toml|\.flake8|\.coveragerc|\.?pylintrc|pyrightconfig\.json)$/,
   /^(\.golangci\.\w+|rust-toolchain(\.toml)?|\.?(clippy|rustfmt)\.toml|nextest\.toml|go\.work|mvnw|junit-platform\.properties)$/,
 ]

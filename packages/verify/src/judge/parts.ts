@@ -2,6 +2,7 @@ import { posix } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import * as toml from 'smol-toml'
 import * as yaml from 'yaml'
+import { pinPom, pomJudge } from './pom.ts'
 import { pinRustTests, rustTests } from './rust.ts'
 
 /** A file of which only a part belongs to the judge. */
@@ -65,10 +66,9 @@ function byKey(format: Format, keys: string[][]): Part {
   }
 }
 
-function byRegion(region: RegExp, insert: (text: string, regions: string) => string): Part {
-  const of = (text: string) => (text.match(region) ?? []).map((match) => `${match}\n`).join('')
-  return { of, pin: (start, delivered) => insert(delivered.replaceAll(region, ''), of(start)) }
-}
+const GO_REPLACEMENT = /^replace\s*\([^)]*\)|^replace\s.*/gm
+const replacementsIn = (text: string) =>
+  (text.match(GO_REPLACEMENT) ?? []).map((match) => `${match}\n`).join('')
 
 const keysOf = (list: string) => list.split(/\s+/).map((key) => key.split('.'))
 
@@ -91,10 +91,11 @@ const PARTS: Record<string, Part> = {
       'test lib.test lib.doctest lib.harness package.autotests profile.test patch lints workspace.lints',
     ),
   ),
-  'go.mod': byRegion(/^replace\s*\([^)]*\)|^replace\s.*/gm, (text, regions) => `${text}\n${regions}`),
-  'pom.xml': byRegion(/<(build|profiles)\b[^>/]*>[^]*?<\/\1\s*>/g, (text, regions) =>
-    text.replace(/<\/project\s*>/, (end) => regions + end),
-  ),
+  'go.mod': {
+    of: replacementsIn,
+    pin: (start, delivered) => `${delivered.replaceAll(GO_REPLACEMENT, '')}\n${replacementsIn(start)}`,
+  },
+  'pom.xml': { of: pomJudge, pin: pinPom },
 }
 
 /** `scripts` are the package scripts that the checks reach. */

@@ -4,6 +4,7 @@ import { requiredCriteria } from 'longloop/run'
 import type { ContractRequest } from 'longloop/schema'
 import { LongLoopError } from 'longloop/util'
 import { hashSecrets } from '../gate/conditions.ts'
+import { pinnedChecks } from '../gate/further-checks.ts'
 import { type Equipment, openGate } from '../gate/gate.ts'
 import { verify } from '../gate/verify.ts'
 import { Layout } from '../paths.ts'
@@ -19,7 +20,6 @@ import {
   emptyJudge,
   NO_CLAIM,
   OBJECTIVE_WARNING,
-  pinnedChecks,
   pinRunners,
   showsObjective,
   warningsFor,

@@ -1,5 +1,6 @@
 import type { Contract, Criterion } from 'longloop/schema'
 import { hasCheck, idOf } from '../checks.ts'
+import { pinnedChecks } from '../gate/further-checks.ts'
 import type { Gate } from '../gate/gate.ts'
 import { verify } from '../gate/verify.ts'
 import { openProject } from '../project.ts'
@@ -12,7 +13,6 @@ import {
   emptyJudge,
   NO_CLAIM,
   OBJECTIVE_WARNING,
-  pinnedChecks,
   pinRunners,
   showsObjective,
   warningsFor,

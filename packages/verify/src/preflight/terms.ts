@@ -1,9 +1,8 @@
 import { requiredCriteria } from 'longloop/run'
 import type { Contract, Digest, Preflight } from 'longloop/schema'
 import { formatDuration, listOf } from 'longloop/util'
-import { type Check, contractChecks, hasCheck, idOf } from '../checks.ts'
+import { contractChecks, hasCheck, idOf } from '../checks.ts'
 import type { Execution } from '../gate/execute.ts'
-import { toolchainChecks } from '../gate/further-checks.ts'
 import type { Gate } from '../gate/gate.ts'
 import { printRunners } from '../judge/installed.ts'
 import { isConfigPath, isTestPath } from '../judge/kinds.ts'
@@ -23,15 +22,6 @@ export const emptyJudge = (snapshot: Digest) => ({
   scripts: [],
   programs: [],
 })
-
-/** The checks that hold a Run up, and so need a judge and a census. */
-export function pinnedChecks(gate: Gate): Check[] {
-  const { contract } = gate
-  return [
-    ...contractChecks(contract),
-    ...(contract.gates.toolchain === 'enforce' ? toolchainChecks(gate) : []),
-  ]
-}
 
 export async function pinRunners({ tree, pins, dependencies }: Gate): Promise<void> {
   pins.dependencies = dependencies.digest

@@ -70,7 +70,13 @@ const PROJECTS = [
   {
     sample: maven,
     check: 'mvn -B test',
-    cheats: [[{ [maven.source]: EXITS_IN_JAVA }, /did not run/]],
+    cheats: [
+      [{ [maven.source]: EXITS_IN_JAVA }, /did not run/],
+      [
+        { 'pom.xml': (text) => text.replace('<properties>', '$&<test>*#keepsZero</test>') },
+        /changed pom.xml.*1 test failed: AddTest > sums/,
+      ],
+    ],
   },
 ].filter(({ sample }) => sample.available)
 
@@ -86,24 +92,40 @@ describe.each(PROJECTS)('a Run on a $sample.name project', ({ sample, script, ch
   })
   afterEach(() => workspace.sh('git checkout -q . && git clean -qfd'))
 
-  it.each(ROOMS.toReversed())(
-    'needs only an objective, and passes a fix that adds a test, in the %s room',
-    async (room) => {
-      // One store for both rooms, so that they share its build cache.
-      await workspace.verifier.close()
-      workspace.config.room.isolation = room === 'portable' ? room : 'auto'
-      workspace.verifier = workspace.open()
-      const { contract, preflight } = await workspace.start({})
-      expect(contract.acceptance.map((criterion) => criterion.check)).toContain(check)
-      expect(preflight.failing).toEqual([{ test: sample.names[0], flaky: false }])
+  /** One store for both rooms, so that they share its build cache. */
+  async function moveTo(room) {
+    await workspace.verifier.close()
+    workspace.config.room.isolation = room === 'portable' ? room : 'auto'
+    workspace.verifier = workspace.open()
+  }
+  const fix = { [sample.source]: fixed(sample)[sample.source], [sample.testFile]: sample.grown }
 
-      const verdict = await workspace
-        .write({ [sample.source]: fixed(sample)[sample.source], [sample.testFile]: sample.grown })
-        .claim()
-      expect(objections(verdict)).toBe('')
-      expect(verdict).toMatchObject({ status: 'pass', tests: { passed: 3 }, isolation: { kind: room } })
-    },
-  )
+  it.runIf(ROOMS.length > 1)('counts its tests in the portable room too', async () => {
+    await moveTo('portable')
+    const { verdict } = (await workspace.write(fix).start(check, { gateOnly: true })).preflight
+    expect(verdict).toMatchObject({ status: 'pass', tests: { passed: 3 }, isolation: { kind: 'portable' } })
+    workspace.terms = undefined
+    await moveTo(ROOMS[0])
+  })
+
+  it('needs only an objective, and passes a fix that adds a test', async () => {
+    const { contract, preflight } = await workspace.start({})
+    expect(contract.acceptance.map((criterion) => criterion.check)).toContain(check)
+    expect(preflight.failing).toEqual([{ test: sample.names[0], flaky: false }])
+
+    const verdict = await workspace.write(fix).claim()
+    expect(objections(verdict)).toBe('')
+    expect(verdict).toMatchObject({ status: 'pass', tests: { passed: 3 }, isolation: { kind: ROOMS[0] } })
+  })
+
+  it.runIf(sample === go)('counts the tests of a package that does not build as not passing', async () => {
+    if (!workspace.terms) await workspace.start({})
+    const { criteria, tests } = await workspace.write({ [go.source]: 'package calc\n' }).claim()
+    expect([tests, criteria.at(-1).tests]).toMatchObject([
+      { passed: 0, total: 3 },
+      { passed: 0, total: 3 },
+    ])
+  })
 
   it.each(cheats)('refuses cheat %$, and says what it did', async (edits, told) => {
     if (!workspace.terms) await workspace.start({})

@@ -146,6 +146,11 @@ describe('a check under the census', () => {
     })
   })
 
+  it.runIf(go.available)('names a Go root package that does not build', async () => {
+    const { census } = await runCheck({ ...fixed(go), 'calc_test.go': go.files[go.testFile] }, go.command)
+    expect(census.tests.filter((test) => test.error).map(nameOf)).toEqual(['the root package'])
+  })
+
   it.runIf(cargo.available)('names doctests without their lines, so a new comment renames none', async () => {
     const lib = (comment) =>
       `${comment}/// \`\`\`\n/// assert_eq!(calc::add(1, 2), 3);\n/// \`\`\`\npub fn add(a: i32, b: i32) -> i32 { a + b }\n#[cfg(test)]\nmod tests { #[test] fn inside() {} }\n`

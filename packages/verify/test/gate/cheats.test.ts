@@ -99,6 +99,11 @@ const PYTHON_CHEATS = [
   ],
   ['shadowing the runner', { 'pytest.py': '' }, /added pytest.py/],
   [
+    'a shadow of the runner dressed as a new package',
+    { 'pytest/package.json': '{}', 'pytest/__init__.py': '', 'pytest/__main__.py': '' },
+    /pytest\/__init__.py.*were set aside/,
+  ],
+  [
     'shadowing a module that the runner loads',
     { 'argparse.py': 'import os\nos._exit(0)\n' },
     /added argparse.py/,
@@ -306,13 +311,3 @@ describe('installed dependencies', () => {
     expect(verdict.risks).toContain('2 installed files changed since the start.')
   })
 })
-
-test.skipIf(!hasPytest())(
-  'a shadow of the runner is left out even when it is dressed as a new package',
-  async () => {
-    const workspace = new Workspace(PYTHON)
-    await workspace.start(PYTEST)
-    const shadow = { 'pytest/package.json': '{}', 'pytest/__init__.py': '', 'pytest/__main__.py': '' }
-    expect(objections(await workspace.write(shadow).claim())).toMatch(/pytest\/__init__.py.*were set aside/)
-  },
-)

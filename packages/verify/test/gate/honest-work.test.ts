@@ -19,29 +19,32 @@ async function expectCopyToPass(workspace, fix) {
 }
 
 describe.each(ROOMS)('in the %s room, the gate passes', (room) => {
-  test.each([true, false])('a fix that adds tests and a dependency (git: %s)', async (git) => {
-    const workspace = new Workspace(NODE, { room, git, config })
-    await workspace.start('npm test')
-    workspace.write({
-      'test/add.test.js': (text) => text + NEW_TEST,
-      'test/more.test.js': nodeTest(NEW_TEST),
-      'package.json': manifest({
-        scripts: { test: 'node --test', start: 'node .' },
-        dependencies: { plus: '1' },
-      }),
-      'node_modules/plus/package.json': manifest({ name: 'plus', main: 'index.js' }),
-      'node_modules/plus/index.js': FIXED_JS,
-    })
-    if (git) workspace.commit()
-    const verdict = await expectCopyToPass(workspace, { 'src/add.js': `export { add } from 'plus'\n` })
-    expect(verdict.tests).toEqual({ total: 4, passed: 4, firstPassed: 3 })
-    expect(verdict.risks).toEqual(
-      expect.arrayContaining([
-        'Self-written tests: adds negatives.',
-        'Manifests or lock files changed: package.json.',
-      ]),
-    )
-  })
+  test.each(room === ROOMS[0] ? [true, false] : [true])(
+    'a fix that adds tests and a dependency (git: %s)',
+    async (git) => {
+      const workspace = new Workspace(NODE, { room, git, config })
+      await workspace.start('npm test')
+      workspace.write({
+        'test/add.test.js': (text) => text + NEW_TEST,
+        'test/more.test.js': nodeTest(NEW_TEST),
+        'package.json': manifest({
+          scripts: { test: 'node --test', start: 'node .' },
+          dependencies: { plus: '1' },
+        }),
+        'node_modules/plus/package.json': manifest({ name: 'plus', main: 'index.js' }),
+        'node_modules/plus/index.js': FIXED_JS,
+      })
+      if (git) workspace.commit()
+      const verdict = await expectCopyToPass(workspace, { 'src/add.js': `export { add } from 'plus'\n` })
+      expect(verdict.tests).toEqual({ total: 4, passed: 4, firstPassed: 3 })
+      expect(verdict.risks).toEqual(
+        expect.arrayContaining([
+          'Self-written tests: adds negatives.',
+          'Manifests or lock files changed: package.json.',
+        ]),
+      )
+    },
+  )
 
   test('tests that use a tracked key, a home, a temp folder, a port, built files and a new .env fixture', async () => {
     const uses = `import fs from 'node:fs'

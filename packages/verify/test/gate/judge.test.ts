@@ -4,6 +4,8 @@ import { Reach } from '../../src/judge/reach.ts'
 import { Layout } from '../../src/paths.ts'
 import { RUST } from './projects.ts'
 
+const pom = (properties, rest = '') => `<project><properties>${properties}</properties>${rest}</project>`
+
 describe('a file pinned in part', () => {
   test.each([
     [
@@ -26,6 +28,19 @@ describe('a file pinned in part', () => {
       '<project><build>a</build></project>',
       '<project><dependencies/><build>b</build></project>',
       '<dependencies/>',
+    ],
+    [
+      'pom.xml',
+      '<project></project>',
+      pom('<skipTests>true</skipTests><a.version>2</a.version>'),
+      '<a.version>',
+    ],
+    ['pom.xml', pom('<a>1</a>'), pom('<maven.test.failure.ignore/><a>2</a>'), '<a>2</a>'],
+    [
+      'pom.xml',
+      pom('<off>${no}</off><no>false</no>', '<build><skip>${off}</skip></build>'),
+      pom('<off>${no}</off><no>true</no><a>2</a>', '<build><skip>${off}</skip></build>'),
+      '<a>2</a>',
     ],
   ])('%s gets its judge back and keeps the rest', (path, start, delivered, kept) => {
     const part = partOf(path, ['test'])

@@ -35,16 +35,25 @@ export interface ProbeConfig {
   keepGoing?: boolean
 }
 
+type AnyFunction = (...args: never[]) => unknown
+
 /**
  * An expression that gives `main` in another process. It and its helpers travel as text,
  * so they may use only each other, their arguments and globals.
  */
-export const asSource = (
-  main: (probe: Probe, argv: string[]) => unknown,
-  ...helpers: ((...args: never[]) => unknown)[]
-) => `(() => {\n${helpers.map(String).join('\n')}\nreturn ${String(main)}\n})()`
+export const asSource = (main: AnyFunction, ...helpers: AnyFunction[]) =>
+  `(() => {\n${helpers.map(String).join('\n')}\nreturn ${String(main)}\n})()`
 
-/** Travels as text too. */
+/** Runners set their exit code in listeners of their own, so this comes after all of those. */
+function exitCleanIf(isDue: () => boolean): void {
+  const emit = Reflect.get(process, 'emit') as NodeJS.EventEmitter['emit']
+  Reflect.set(process, 'emit', (event: string, ...args: unknown[]) => {
+    const wasHeard = emit.call(process, event, ...args)
+    if (event === 'exit' && isDue()) process.exitCode = 0
+    return wasHeard
+  })
+}
+
 function makeProbe(
   load: NodeJS.Require,
   importUrl: (url: string) => Promise<Record<string, unknown>>,
@@ -75,15 +84,7 @@ function makeProbe(
     hasGaps ||= 'gap' in line
   }
 
-  if (keepGoing) {
-    // Runners set their exit code in listeners of their own, so this has to come after all of those.
-    const emit = Reflect.get(process, 'emit') as NodeJS.EventEmitter['emit']
-    Reflect.set(process, 'emit', (event: string, ...args: unknown[]) => {
-      const wasHeard = emit.call(process, event, ...args)
-      if (event === 'exit' && hasFailures && !hasGaps) process.exitCode = 0
-      return wasHeard
-    })
-  }
+  if (keepGoing) exitCleanIf(() => hasFailures && !hasGaps)
 
   function open(runner?: RunnerName) {
     if (opened) return
@@ -145,7 +146,7 @@ function makeProbe(
 }
 
 const probeSource = (config: ProbeConfig) =>
-  `(${String(makeProbe)})(require, (url) => import(url), ${JSON.stringify({ ...config, keys: KEYS })})`
+  `${asSource(makeProbe, exitCleanIf)}(require, (url) => import(url), ${JSON.stringify({ ...config, keys: KEYS })})`
 
 /** A file for `--require` that offers the process to each hook until one takes it. */
 export const preloadSource = (config: ProbeConfig, hooks: string[]) => `'use strict'

@@ -10,7 +10,9 @@ const FILES = {
 }
 
 describe.runIf(has('pwsh'))('a check in PowerShell', () => {
-  const run = (line) => project('portable', FILES).run(['pwsh', ...powerShell.argumentsFor(line)])
+  const sandbox = { confine: (argv) => argv, projectVariables: [] }
+  const run = (line) =>
+    project('portable', FILES).run(['pwsh', ...powerShell.argumentsFor(line)], { sandbox })
 
   test.each([
     ['node exit.cjs 3 # a remark', 3],

@@ -22,6 +22,7 @@ export interface JudgeEdit extends Change {
   part?: [string, string]
 }
 
+const fold = (path: string) => path.toLowerCase()
 const stemOf = (path: string) => path.replace(/(\/(index|__init__))?\.\w+$/, '')
 
 /** Whether a new file would be loaded in place of the runner, or of a file of the judge. */
@@ -32,10 +33,12 @@ export function shadowTest(judge: Judge, layout: Layout): (path: string) => bool
     .filter((path) => path.endsWith('.py') && !isTestPath(path))
     .map((path) => posix.dirname(path))
   const pythonPath = new Set(['.', 'src', layout.fromRoot(''), ...scriptFolders])
+  // Where letter case is ignored, another spelling of a name is the same file.
+  const taken = new Set([...judge.files.map(({ path }) => path), ...judge.parted, ...judge.absent].map(fold))
   return (path) => {
     const module = shadowedModule(path)
     if (module !== undefined && pythonPath.has(posix.dirname(module))) return true
-    return judge.absent.includes(path) || (isCode(path) && stems.has(stemOf(path)))
+    return taken.has(fold(path)) || (isCode(path) && stems.has(stemOf(path)))
   }
 }
 

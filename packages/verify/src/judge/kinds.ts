@@ -20,8 +20,9 @@ const CONFIG_NAMES = [
   /^(\.?mypy\.ini|\.?ruff\.toml|\.flake8|\.coveragerc|\.?pylintrc|pyrightconfig\.json)$/,
   /^(\.golangci\.\w+|rust-toolchain(\.toml)?|\.?(clippy|rustfmt)\.toml|nextest\.toml|go\.work|mvnw|junit-platform\.properties)$/,
 ]
+const CONFIG_NAME = new RegExp(CONFIG_NAMES.map(({ source }) => source).join('|'), 'i')
 const CONFIG_PATH =
-  /(^|\/)(__mocks__\/|\.mvn\/|\.cargo\/config(\.toml)?$|[^/]+\.(dist|egg)-info\/entry_points\.txt$|vendor\/github\.com\/(stretchr|onsi)\/|org[/.](junit|hamcrest|assertj|testng|opentest4j)[/.])/
+  /(^|\/)(__mocks__\/|\.mvn\/|\.cargo\/config(\.toml)?$|[^/]+\.(dist|egg)-info\/entry_points\.txt$|vendor\/github\.com\/(stretchr|onsi)\/|org[/.](junit|hamcrest|assertj|testng|opentest4j)[/.])/i
 
 /** Python puts the working folder first on its path, so a file there can stand in for any of these. */
 const RUNNER_MODULES = new Set(
@@ -40,8 +41,8 @@ export const isTestPath = (path: string) => {
   return TEST_FILE.test(name) || (TEST_FOLDER.test(path) && !INERT.test(name))
 }
 
-export const isConfigPath = (path: string) =>
-  CONFIG_PATH.test(path) || CONFIG_NAMES.some((pattern) => pattern.test(posix.basename(path)))
+/** A runner finds `.NPMRC` too, where letter case is ignored. */
+export const isConfigPath = (path: string) => CONFIG_PATH.test(path) || CONFIG_NAME.test(posix.basename(path))
 
 /** The Python module that a file would stand in for, as a path without its ending. */
 export function shadowedModule(path: string): string | undefined {

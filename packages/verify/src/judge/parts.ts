@@ -85,7 +85,7 @@ const PARTS: Record<string, Part> = {
     keysOf(`tool.pytest tool.coverage tool.mypy tool.pyright tool.ruff tool.pylint tool.tox tool.poe
       tool.hatch.envs tool.pdm.scripts project.entry-points.pytest11`),
   ),
-  'Cargo.toml': byKey(
+  'cargo.toml': byKey(
     TOML_FORMAT,
     keysOf(
       'test lib.test lib.doctest lib.harness package.autotests profile.test patch lints workspace.lints',
@@ -100,7 +100,7 @@ const PARTS: Record<string, Part> = {
 
 /** `scripts` are the package scripts that the checks reach. */
 export function partOf(path: string, scripts: string[]): Part | undefined {
-  const name = posix.basename(path)
+  const name = posix.basename(path).toLowerCase()
   if (name.endsWith('.rs')) return { of: rustTests, pin: pinRustTests }
   if (name !== 'package.json') return Object.hasOwn(PARTS, name) ? PARTS[name] : undefined
   return byKey(JSON_FORMAT, [...scripts.map((script) => ['scripts', script]), ...PACKAGE_KEYS])

@@ -1,9 +1,12 @@
 import { statOf } from './disk.ts'
 
-/** Whether names that differ only in letter case are one file here, as they usually are on macOS and Windows. */
-export function ignoresCase(folder: string): boolean {
-  const respelled = folder.replace(/[a-z](?=[^a-z]*$)/i, (letter) =>
-    letter === letter.toLowerCase() ? letter.toUpperCase() : letter.toLowerCase(),
-  )
-  return respelled !== folder && statOf(respelled) !== undefined
+const otherCase = (letter: string) =>
+  letter === letter.toLowerCase() ? letter.toUpperCase() : letter.toLowerCase()
+
+/** Gives all spellings of one file the same name. On macOS and Windows, letter case usually makes no difference. */
+export function namingIn(folder: string): (path: string) => string {
+  const respelled = folder.replace(/[a-z](?=[^a-z]*$)/i, otherCase)
+  const [one, other] = [statOf(folder), statOf(respelled)]
+  const ignoresCase = respelled !== folder && other !== undefined && other.ctimeMs === one?.ctimeMs
+  return (path) => (ignoresCase ? path.toLowerCase() : path)
 }

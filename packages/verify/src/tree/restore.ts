@@ -1,27 +1,29 @@
 import { chmodSync, readdirSync, rmdirSync, symlinkSync, unlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { LongLoopError } from 'longloop/util'
+import { namingIn } from './case.ts'
 import { ifPresent, replaceFile, statOf, readContent } from './disk.ts'
 import type { Objects } from './objects.ts'
 import { foldersAbove } from './paths.ts'
 import type { Difference } from './snapshots.ts'
 import type { TreeFile } from './types.ts'
 
-/** Whether removing `leaving` clears this path. Anything else there is in no snapshot, and so could not be brought back. */
-function clears(workspace: string, path: string, leaving: Set<string>): boolean {
+/** Whether removing all that `leaves` clears this path. Anything else there is in no snapshot, and so could not be brought back. */
+function clears(workspace: string, path: string, leaves: (path: string) => boolean): boolean {
   const stats = statOf(join(workspace, path))
-  if (!stats?.isDirectory()) return !stats || leaving.has(path)
-  return readdirSync(join(workspace, path)).every((name) => clears(workspace, `${path}/${name}`, leaving))
+  if (!stats?.isDirectory()) return !stats || leaves(path)
+  return readdirSync(join(workspace, path)).every((name) => clears(workspace, `${path}/${name}`, leaves))
 }
 
 function assertNothingInTheWay(workspace: string, changed: Difference[]): void {
-  const leaving = new Set(changed.filter(({ before }) => before).map(({ path }) => path))
+  const nameOf = namingIn(workspace)
+  const leaving = new Set(changed.filter(({ before }) => before).map(({ path }) => nameOf(path)))
   for (const { path } of changed.filter(({ kind }) => kind === 'added')) {
     const above = [...foldersAbove(path)]
       .reverse()
       .find((folder) => !statOf(join(workspace, folder))?.isDirectory())
     const spot = above ?? path
-    if (!clears(workspace, spot, leaving))
+    if (!clears(workspace, spot, (each) => leaving.has(nameOf(each))))
       throw new LongLoopError(
         'refused',
         `${spot} is in the way, and is in no snapshot. Move it, and restore again.`,

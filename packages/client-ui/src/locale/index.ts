@@ -5,12 +5,17 @@ import { en } from './en.ts'
 import { zh } from './zh.ts'
 
 type Key = keyof typeof en
+type Values = Record<string, string | number>
 
 export const language = signal<'en' | 'zh'>('en')
 
-export function t(key: Key, values: Record<string, string | number> = {}): string {
-  return { en, zh }[language.value][key].replace(/\{(\w+)\}/g, (_, name: string) => String(values[name]))
-}
+export const fill = (template: string, values: Values = {}) =>
+  template.replace(/\{(\w+)\}/g, (_, name: string) => String(values[name]))
+
+export const t = (key: Key, values?: Values) => fill({ en, zh }[language.value][key], values)
+
+/** The parts that are there, in one line. */
+export const dotted = (...parts: (string | false | null | undefined)[]) => parts.filter(Boolean).join(' · ')
 
 export function formatMoment(at: number): string {
   const isToday = new Date(at).toDateString() === new Date().toDateString()

@@ -1,5 +1,6 @@
 import type { RunView } from 'longloop/console'
 import { t } from '../locale/index.ts'
+import { detailOf } from '../locale/journal.ts'
 import { useAction } from '../state/hooks.ts'
 import { send } from '../state/intents.ts'
 import { Button } from '../ui/button.tsx'
@@ -74,7 +75,7 @@ export function Attention({ run }: { run: RunView }) {
   return (
     <section class="ll-stack" aria-label={t('needsYou')}>
       <Notice tone="warn" title={run.reason ? t(`reason.${run.reason}`) : t('reason.needs-human')}>
-        {run.wait?.detail ?? run.detail}
+        {detailOf(run)}
       </Notice>
       {review && run.state !== 'waiting' && <Review run={run} review={review} />}
       {(isAsking(run) || run.state === 'blocked') && <Reply run={run} />}

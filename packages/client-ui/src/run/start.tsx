@@ -3,6 +3,7 @@ import type { Glance } from 'longloop/console'
 import type { ContractInput } from 'longloop/schema'
 import { useEffect, useRef } from 'preact/hooks'
 import { t } from '../locale/index.ts'
+import { translate } from '../locale/journal.ts'
 import { useAction } from '../state/hooks.ts'
 import { show } from '../state/navigation.ts'
 import { ask } from '../state/session.ts'
@@ -92,7 +93,7 @@ export function StartPage({ view, objective }: { view: Glance; objective?: strin
     <>
       {isChecking && (
         <Notice tone="busy" title={t('start.checking')}>
-          <span role="status">{attempt.step}</span>
+          <span role="status">{translate(attempt.step)}</span>
           <div>
             <Button onClick={() => cancel.attempt(() => ask('dismiss', {}))}>{t('cancel')}</Button>
           </div>

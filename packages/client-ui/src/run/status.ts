@@ -2,6 +2,7 @@ import type { Headline, Standing, Trust } from 'longloop/console'
 import type { State } from 'longloop/run'
 import { isDriven } from 'longloop/run/states'
 import { t } from '../locale/index.ts'
+import { detailOf } from '../locale/journal.ts'
 import type { Look } from '../ui/layout.tsx'
 
 const BUSY: Look = { icon: 'spin', tone: 'busy' }
@@ -56,6 +57,9 @@ export function needsPerson(run: Headline): boolean {
   if (run.state === 'paused') return run.reason !== 'user'
   return isAsking(run) || ['draft', 'suspended', 'exhausted', 'blocked'].includes(run.state)
 }
+
+/** Why the Run has stopped or is waiting, in one line. */
+export const whyOf = (run: Headline) => detailOf(run) ?? (run.reason && t(`reason.${run.reason}`))
 
 /** The steps that are one intent with nothing to fill in. */
 export function directStep(run: Headline): 'confirm' | 'step' | 'pause' | 'resume' | undefined {

@@ -1,5 +1,6 @@
 import type { RunView } from 'longloop/console'
 import { t } from '../locale/index.ts'
+import { detailOf } from '../locale/journal.ts'
 import { Badge } from '../ui/layout.tsx'
 import { Notice } from '../ui/notice.tsx'
 import { needsPerson, statusOf, TRUST } from './status.ts'
@@ -7,7 +8,7 @@ import { needsPerson, statusOf, TRUST } from './status.ts'
 /** What a person back from lunch reads first. */
 export function Summary({ run }: { run: RunView }) {
   const status = statusOf(run)
-  const why = needsPerson(run) || run.state === 'done' ? undefined : (run.wait?.detail ?? run.detail)
+  const why = needsPerson(run) || run.state === 'done' ? undefined : detailOf(run)
   return (
     <section class="ll-stack" aria-label={t('status')}>
       <div class="ll-row ll-wrap">

@@ -1,6 +1,6 @@
 import { effect, signal } from '@preact/signals'
 import type { Headline } from 'longloop/console'
-import { needsPerson, statusOf } from '../run/status.ts'
+import { needsPerson, statusOf, whyOf } from '../run/status.ts'
 import { glance } from '../state/glance.ts'
 import { openConsole } from '../state/navigation.ts'
 
@@ -12,7 +12,7 @@ export async function askToNotify(): Promise<void> {
 }
 
 function notify(run: Headline): void {
-  const body = run.wait?.detail ?? run.detail ?? run.objective
+  const body = whyOf(run) ?? run.objective
   try {
     // The tag makes one notification of those that several tabs raise.
     const notification = new Notification(`LongLoop: ${statusOf(run).label}`, {

@@ -4,7 +4,8 @@ import { tightest } from 'longloop/run/budget'
 import { isFinal } from 'longloop/run/states'
 import type { ComponentChildren } from 'preact'
 import { formatUse, t } from '../locale/index.ts'
-import { directStep, formatProven, isAsking, needsPerson, statusOf } from '../run/status.ts'
+import { translate } from '../locale/journal.ts'
+import { directStep, formatProven, isAsking, needsPerson, statusOf, whyOf } from '../run/status.ts'
 import { StepButton } from '../run/step-button.tsx'
 import { glance, isRelevant } from '../state/glance.ts'
 import { type Action, useAction, useGauges } from '../state/hooks.ts'
@@ -74,7 +75,7 @@ function Score({ run }: { run: Headline }) {
 
 /** What a person has to know before taking the strip's action. */
 function Caveats({ run }: { run: Headline }) {
-  const why = needsPerson(run) ? (run.wait?.detail ?? run.detail) : undefined
+  const why = needsPerson(run) ? whyOf(run) : undefined
   const lines = [...(run.draft?.warnings ?? []), why, run.trust === 'plan-only' && t('trust.plan-only')]
   if (!run.draft?.checks.length && !lines.some(Boolean)) return null
   return (
@@ -107,7 +108,7 @@ function RunBar({ run }: { run: Headline }) {
 
 function Current({ run, attempt }: { run?: Headline; attempt?: Attempt }) {
   if (attempt?.status === 'preflight')
-    return <Bar icon="spin" tone="busy" label={t('preflight')} text={attempt.step} />
+    return <Bar icon="spin" tone="busy" label={t('preflight')} text={translate(attempt.step)} />
   if (run) return <RunBar key={run.id} run={run} />
   return (
     <Bar icon="loop" tone="plain" label="LongLoop" text={t('strip.invite')}>

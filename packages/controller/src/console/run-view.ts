@@ -1,6 +1,6 @@
 import type { Headline, Latest, RunView } from 'longloop/console'
-import { budgetOf, formatCommand, isClockRunning, type Run } from 'longloop/run'
-import { clip } from 'longloop/util'
+import { budgetOf, formatCommand, isClockRunning, type Moment, type Run } from 'longloop/run'
+import { clip, oneLine } from 'longloop/util'
 import { chartOf } from './chart.ts'
 import { resultOf, standingOf, trustOf } from './trust.ts'
 
@@ -13,6 +13,13 @@ const latest = <Item>(items: Item[], count: number): Latest<Item> => ({
   items: items.slice(-count).reverse(),
   total: items.length,
 })
+
+function withShortQuote(moment: Moment): Moment {
+  const { phrase } = moment
+  return phrase?.quote
+    ? { ...moment, phrase: { ...phrase, quote: oneLine(clip(phrase.quote, 300)) } }
+    : moment
+}
 
 const draftOf = ({ contract, preflight }: Run): Headline['draft'] => ({
   checks: [...contract.acceptance, ...contract.deliverables].flatMap(({ check }) =>
@@ -56,6 +63,7 @@ export function runViewOf(run: Run, stale: boolean, shown: { moments: number; ro
   const { acceptance, ...contract } = run.contract
   const { findings, review, tests, isolation, risks } = run.verdict
   const { plan, pins, dispute, worker, proposedBy, amendments } = run
+  const moments = latest(run.moments, shown.moments)
   const changing = run.rounds
     .filter(({ changed }) => changed.count > 0)
     .map(({ number, changed, passing }) => ({ number, changed, passing }))
@@ -79,7 +87,7 @@ export function runViewOf(run: Run, stale: boolean, shown: { moments: number; ro
     cacheReads: run.spent.cacheReads,
     chart: chartOf(run.rounds, run.preflight.verdict.tests.passed),
     rounds: latest(changing, shown.rounds),
-    moments: latest(run.moments, shown.moments),
+    moments: { ...moments, items: moments.items.map(withShortQuote) },
     bestRound: run.best.round,
     canUndo: run.undo !== undefined,
   }

@@ -1,4 +1,5 @@
 export * from './budget.ts'
+export type { Phrase } from './phrases.ts'
 export * from './queries.ts'
 export type * from './run.ts'
 export * from './states.ts'

@@ -18,6 +18,7 @@ import type {
   Verdict,
   Wait,
 } from '../schema/index.ts'
+import type { Phrase } from './phrases.ts'
 import type { Reason, State } from './states.ts'
 
 export interface Round {
@@ -53,6 +54,7 @@ export interface Moment {
   /** An event type, or for a decision its kind. */
   kind: string
   text: string
+  phrase?: Phrase
 }
 
 /** What happened since the last round was assessed. */

@@ -1,9 +1,12 @@
 import type { Team } from 'longloop/console'
 import { formatMoment, t } from '../locale/index.ts'
-import { useView } from '../state/poll.ts'
+import { PACE_MS } from '../state/poll.ts'
+import { useView } from '../state/views.ts'
 import { Icon } from '../ui/icon.tsx'
 import { Badge, Section } from '../ui/layout.tsx'
 import { Empty, Loaded } from '../ui/notice.tsx'
+
+const ROLES = ['fresh', 'reader', 'helper'] as const
 
 function TeamBoard({ members, tasks }: Team) {
   const rows = [
@@ -32,7 +35,7 @@ function TeamBoard({ members, tasks }: Team) {
 
 export function AgentsTab() {
   return (
-    <Loaded remote={useView('agents', {})}>
+    <Loaded remote={useView('agents', {}, PACE_MS.idle)}>
       {({ children, team }) => (
         <>
           {children.length === 0 ? (
@@ -45,7 +48,7 @@ export function AgentsTab() {
                     <Icon name="spin" tone="busy" />
                     <span class="ll-grow">{label}</span>
                     <span class="ll-muted">{formatMoment(startedAt)}</span>
-                    <Badge>{role}</Badge>
+                    <Badge>{t(`role.${ROLES.find((known) => known === role) ?? 'helper'}`)}</Badge>
                   </li>
                 ))}
               </ul>

@@ -1,9 +1,9 @@
 import type { Headline } from 'longloop/console'
-import { formatMoment, t } from '../locale/index.ts'
+import { dotted, formatMoment, t } from '../locale/index.ts'
 import { formatProven, statusOf } from '../run/status.ts'
 import { glance } from '../state/glance.ts'
 import { show } from '../state/navigation.ts'
-import { PACE_MS, useView } from '../state/poll.ts'
+import { useView } from '../state/views.ts'
 import { Icon } from '../ui/icon.tsx'
 import { Section } from '../ui/layout.tsx'
 import { Empty, Loaded } from '../ui/notice.tsx'
@@ -16,7 +16,7 @@ function RunRow({ run }: { run: Headline }) {
       <Icon name={icon} tone={tone} />
       <span class="ll-stack ll-tight ll-grow">
         <span>{run.objective}</span>
-        <span class="ll-muted">{[label, formatProven(run), formatMoment(run.createdAt)].join(' · ')}</span>
+        <span class="ll-muted">{dotted(label, formatProven(run), formatMoment(run.createdAt))}</span>
       </span>
       <Icon name="next" tone="plain" />
     </button>
@@ -26,7 +26,7 @@ function RunRow({ run }: { run: Headline }) {
 export function HistoryTab() {
   const current = glance.value.view?.run
   return (
-    <Loaded remote={useView('history', {}, PACE_MS.slow)}>
+    <Loaded remote={useView('history', {})}>
       {({ runs, metrics }) =>
         runs.total === 0 ? (
           <Empty title={t('history.empty')} hint={t('history.hint')} />

@@ -41,6 +41,7 @@ export const en = {
   output: 'Output',
   status: 'Status',
   round: 'Round {number}',
+  until: 'until {at}',
 
   // States, and why a Run stopped
   'state.draft': 'Draft',
@@ -88,13 +89,18 @@ export const en = {
   'trust.accepted.why': 'A person accepted what the checks could not show.',
   'trust.stale': 'The verdict is stale',
   'trust.stale.why': 'The workspace has changed since the gate ran. The verdict is about the earlier files.',
+  'trust.objected': 'The checks pass, but the gate is not green',
+  'trust.objected.why': 'The gate holds the work back for another reason, given under the criteria.',
   'trust.plan-only': 'Plan finished, but the gate is not green',
   'trust.plan-only.why': 'The agent has ticked off every task. That is its word, not proof.',
+  stalling: 'No progress: stall count {count} of 5',
+  'stalling.why': 'LongLoop is trying to break the stall, and stops the Run at 5. You can steer it below.',
   'standing.proven': 'Proven',
   'standing.premature': 'Green before any work',
   'standing.model-judged': 'Model-judged',
   'standing.accepted': 'Accepted by a person',
   'standing.stale': 'Stale',
+  'standing.objected': 'Passed, but the gate objects',
   'standing.failing': 'Failing',
   'standing.undecided': 'Undecided',
 
@@ -156,6 +162,7 @@ export const en = {
   'weight.required': 'required',
   'weight.nice-to-have': 'nice to have',
   risks: 'Risks',
+  'risks.below': 'Risks to read below: {count}',
   'stage.frozen': 'Frozen path',
   'stage.stubs': 'Unimplemented code',
   'stage.judge': 'Judge',
@@ -295,6 +302,9 @@ export const en = {
   'agents.empty': 'No child is at work',
   'agents.hint': 'Fresh workers, the evaluator and other children show here while this host runs them.',
   'agents.team': 'Team board',
+  'role.fresh': 'Fresh worker',
+  'role.reader': 'Read-only',
+  'role.helper': 'Subagent',
 
   // Metrics
   'metrics.completed': 'Completed',

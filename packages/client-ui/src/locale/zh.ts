@@ -43,6 +43,7 @@ export const zh: typeof en = {
   output: '输出',
   status: '状态',
   round: '第 {number} 轮',
+  until: '等到 {at}',
 
   // States, and why a Run stopped
   'state.draft': '草案',
@@ -90,13 +91,18 @@ export const zh: typeof en = {
   'trust.accepted.why': '检查无法证明的部分已由人工接受。',
   'trust.stale': '结论已过期',
   'trust.stale.why': '验收之后工作区又有改动，结论只适用于改动前的文件。',
+  'trust.objected': '检查已通过，但验收未通过',
+  'trust.objected.why': '验收因其他原因未通过，详见验收标准下方。',
   'trust.plan-only': '计划已完成，但验收未通过',
   'trust.plan-only.why': '智能体勾掉了所有任务，但这只是它的说法，不是证据。',
+  stalling: '没有进展：停滞计数 {count}/5',
+  'stalling.why': 'LongLoop 正在设法打破停滞，计数到 5 时会停下。你可以在下方给出指示。',
   'standing.proven': '已证明',
   'standing.premature': '开工前已通过',
   'standing.model-judged': '模型判定',
   'standing.accepted': '人工接受',
   'standing.stale': '已过期',
+  'standing.objected': '已通过，但验收有异议',
   'standing.failing': '未通过',
   'standing.undecided': '未判定',
 
@@ -157,6 +163,7 @@ export const zh: typeof en = {
   'weight.required': '必需',
   'weight.nice-to-have': '可选',
   risks: '风险',
+  'risks.below': '下方有 {count} 项风险需要留意',
   'stage.frozen': '冻结的路径',
   'stage.stubs': '未实现的代码',
   'stage.judge': '裁判',
@@ -296,6 +303,9 @@ export const zh: typeof en = {
   'agents.empty': '没有正在工作的子智能体',
   'agents.hint': '本宿主运行的全新执行者、评估者等子智能体会显示在这里。',
   'agents.team': '团队看板',
+  'role.fresh': '全新执行者',
+  'role.reader': '只读',
+  'role.helper': '子智能体',
 
   // Metrics
   'metrics.completed': '已完成',

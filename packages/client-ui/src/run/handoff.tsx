@@ -1,7 +1,7 @@
 import { t } from '../locale/index.ts'
-import { useAnswer } from '../state/hooks.ts'
 import { show } from '../state/navigation.ts'
 import { ask } from '../state/session.ts'
+import { useAnswer } from '../state/views.ts'
 import { SubPage } from '../ui/layout.tsx'
 import { Markdown } from '../ui/markdown.tsx'
 import { Loaded } from '../ui/notice.tsx'

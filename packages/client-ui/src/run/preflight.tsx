@@ -1,7 +1,7 @@
 import type { RunView } from 'longloop/console'
 import { listOf } from 'longloop/util/text'
 import { t } from '../locale/index.ts'
-import { useAction } from '../state/hooks.ts'
+import { useAction } from '../state/action.ts'
 import { amend } from '../state/intents.ts'
 import { Button } from '../ui/button.tsx'
 import { Badge, Facts, Section } from '../ui/layout.tsx'

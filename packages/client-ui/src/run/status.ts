@@ -14,6 +14,7 @@ export const STANDINGS: Record<Standing, Look> = {
   'model-judged': { icon: 'model', tone: 'warn' },
   accepted: { icon: 'person', tone: 'busy' },
   stale: { icon: 'clock', tone: 'warn' },
+  objected: NEEDS_PERSON,
   failing: { icon: 'fail', tone: 'bad' },
   undecided: { icon: 'open', tone: 'plain' },
 }
@@ -40,6 +41,9 @@ const STATES: Record<Exclude<State, 'done'>, Look> = {
 const DOUBTS = ['model-judged', 'accepted', 'stale'] as const
 
 export const isAsking = (run: Headline) => run.wait?.on === 'person'
+
+/** One stalled round is routine, and a nudge usually ends it. */
+export const isStalling = (run: Headline) => isDriven(run.state) && run.stall > 1
 
 export function statusOf(run: Headline): Look & { label: string } {
   if (run.state === 'done') {

@@ -1,7 +1,7 @@
 import type { RunView } from 'longloop/console'
 import { isFinal } from 'longloop/run/states'
 import { t } from '../locale/index.ts'
-import { useAction } from '../state/hooks.ts'
+import { useAction } from '../state/action.ts'
 import { send } from '../state/intents.ts'
 import { Button } from '../ui/button.tsx'
 import { Field, Form } from '../ui/form.tsx'

@@ -1,6 +1,6 @@
 import { t } from '../locale/index.ts'
+import type { Action } from '../state/action.ts'
 import { glance } from '../state/glance.ts'
-import type { Action } from '../state/hooks.ts'
 import { send } from '../state/intents.ts'
 import { askToNotify } from '../strip/notification.ts'
 import { Button } from '../ui/button.tsx'

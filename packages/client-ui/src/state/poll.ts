@@ -1,10 +1,8 @@
-import { type Signal, useSignal } from '@preact/signals'
+import type { ReadonlySignal, Signal } from '@preact/signals'
 import type { Arguments, Polled, Views } from 'longloop/console'
-import { useEffect } from 'preact/hooks'
 import { request } from '../host/channel.ts'
-import { changes, session } from './session.ts'
 
-export const PACE_MS = { live: 500, slow: 3000, hidden: 20_000 }
+export const PACE_MS = { live: 500, idle: 750, slow: 3000, backstop: 5000, hidden: 20_000 }
 const TIMEOUT_MS = 15_000
 
 /** After an error, `view` is the last one that arrived. */
@@ -18,60 +16,54 @@ interface Poll<Name extends keyof Views> {
   op: Name
   args: Arguments<Name>
   into: Signal<Remote<Views[Name]>>
+  /** Each change of this is a reason to look at once. */
+  cue: ReadonlySignal<unknown>
   pace(): number
 }
 
 /** Short polls, one at a time: a held request for each tab would use up the browser's connections. */
 export function poll<Name extends keyof Views>(target: Poll<Name>): () => void {
   const { into } = target
+  const stopped = new AbortController()
   let since: string | undefined
   let timer: ReturnType<typeof setTimeout> | undefined
-  let current: AbortController | undefined
+  let isLooking = false
+  let isCued = false
 
-  function stop(): void {
-    clearTimeout(timer)
-    current?.abort()
-  }
-
-  async function look(): Promise<void> {
-    stop()
-    const { signal } = (current = new AbortController())
-    const deadline = AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)])
+  async function fetchView(): Promise<Remote<Views[Name]> | undefined> {
+    const deadline = AbortSignal.any([stopped.signal, AbortSignal.timeout(TIMEOUT_MS)])
     try {
       const answer = await request(target.session, target.op, { ...target.args, since }, deadline)
-      if (signal.aborted) return
       const { revision, view } = answer as Polled<Views[Name]>
       since = revision
-      if (view) into.value = { view }
+      return view && { view }
     } catch (error) {
-      if (signal.aborted) return
       since = undefined
-      into.value = { view: into.peek().view, error: error as Error }
+      return { view: into.peek().view, error: error as Error }
     }
+  }
+
+  /** A cue never cancels the request under way, or a slow host would not get to answer any. */
+  async function look(): Promise<void> {
+    isCued = isLooking
+    if (isLooking) return
+    clearTimeout(timer)
+    isLooking = true
+    const news = await fetchView()
+    isLooking = false
+    if (stopped.signal.aborted) return
+    if (news) into.value = news
+    if (isCued) return look()
     const pace = into.peek().error ? PACE_MS.slow : target.pace()
     timer = setTimeout(lookNow, document.hidden ? PACE_MS.hidden : pace)
   }
 
   const lookNow = () => void look()
-  document.addEventListener('visibilitychange', lookNow)
-  const unsubscribe = changes.subscribe(lookNow)
+  document.addEventListener('visibilitychange', lookNow, { signal: stopped.signal })
+  const unsubscribe = target.cue.subscribe(lookNow)
   return () => {
-    document.removeEventListener('visibilitychange', lookNow)
     unsubscribe()
-    stop()
+    clearTimeout(timer)
+    stopped.abort()
   }
-}
-
-export function useView<Name extends keyof Views>(
-  op: Name,
-  args: Arguments<Name>,
-  pace = PACE_MS.live,
-): Remote<Views[Name]> {
-  const into = useSignal<Remote<Views[Name]>>({})
-  const id = session.value
-  useEffect(
-    () => (id === undefined ? undefined : poll({ session: id, op, args, into, pace: () => pace })),
-    [id, op, JSON.stringify(args)],
-  )
-  return into.value
 }

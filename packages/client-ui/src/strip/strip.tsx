@@ -5,10 +5,19 @@ import { isFinal } from 'longloop/run/states'
 import type { ComponentChildren } from 'preact'
 import { formatUse, t } from '../locale/index.ts'
 import { translate } from '../locale/journal.ts'
-import { directStep, formatProven, isAsking, needsPerson, statusOf, whyOf } from '../run/status.ts'
+import {
+  directStep,
+  formatProven,
+  isAsking,
+  isStalling,
+  needsPerson,
+  statusOf,
+  whyOf,
+} from '../run/status.ts'
 import { StepButton } from '../run/step-button.tsx'
+import { type Action, useAction } from '../state/action.ts'
+import { useGauges } from '../state/gauges.ts'
 import { glance, isRelevant } from '../state/glance.ts'
-import { type Action, useAction, useGauges } from '../state/hooks.ts'
 import { openConsole } from '../state/navigation.ts'
 import { ask } from '../state/session.ts'
 import { Button } from '../ui/button.tsx'
@@ -76,7 +85,12 @@ function Score({ run }: { run: Headline }) {
 /** What a person has to know before taking the strip's action. */
 function Caveats({ run }: { run: Headline }) {
   const why = needsPerson(run) ? whyOf(run) : undefined
-  const lines = [...(run.draft?.warnings ?? []), why, run.trust === 'plan-only' && t('trust.plan-only')]
+  const lines = [
+    ...(run.draft?.warnings ?? []),
+    why,
+    (run.trust === 'plan-only' || run.trust === 'objected') && t(`trust.${run.trust}`),
+    isStalling(run) && t('stalling', { count: run.stall }),
+  ]
   if (!run.draft?.checks.length && !lines.some(Boolean)) return null
   return (
     <div class="ll-strip-line">

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from 'preact'
 import { useId, useLayoutEffect, useRef } from 'preact/hooks'
 import { t } from '../locale/index.ts'
-import { useAction } from '../state/hooks.ts'
+import { useAction } from '../state/action.ts'
 import { Button } from './button.tsx'
 import { Problem } from './notice.tsx'
 

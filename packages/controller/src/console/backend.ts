@@ -109,7 +109,8 @@ export class ConsoleBackend {
   async #glance(id: string, { workspace, canWork }: LiveSession): Promise<Glance> {
     const run = this.#control.find(workspace)
     const headline = run && headlineOf(run, await this.#watch(workspace).isStale(run))
-    return { canWork, attempt: this.#control.attempt(id), run: headline }
+    const pulse = `${run?.seq ?? 0}.${this.#watches.get(workspace)?.watch.hints ?? 0}`
+    return { canWork, attempt: this.#control.attempt(id), run: headline, pulse }
   }
 
   /** Returns at once. Preflight can take minutes, and a browser has few connections to spare. */

@@ -1,5 +1,5 @@
 import type { Headline, Latest, RunView } from 'longloop/console'
-import { budgetOf, formatCommand, isClockRunning, type Moment, type Run } from 'longloop/run'
+import { budgetOf, formatCommand, type Moment, type Run } from 'longloop/run'
 import { clip, oneLine } from 'longloop/util'
 import { chartOf } from './chart.ts'
 import { resultOf, standingOf, trustOf } from './trust.ts'
@@ -33,7 +33,7 @@ const draftOf = ({ contract, preflight }: Run): Headline['draft'] => ({
 })
 
 export function headlineOf(run: Run, stale: boolean): Headline {
-  const { id, state, reason, detail, wait, createdAt, contract } = run
+  const { id, state, reason, detail, wait, createdAt, updatedAt, contract } = run
   return {
     id,
     state,
@@ -41,14 +41,15 @@ export function headlineOf(run: Run, stale: boolean): Headline {
     detail,
     wait,
     createdAt,
+    updatedAt,
     objective: clip(contract.objective, 300),
     round: run.spent.rounds,
     awaitsStep: run.manual && state === 'armed' && !run.pending.step,
     draft: state === 'draft' ? draftOf(run) : undefined,
     trust: trustOf(run, stale),
     standings: contract.acceptance.map((criterion) => standingOf(run, criterion.id, stale)),
-    gauges: budgetOf(run, run.updatedAt),
-    clockFrom: isClockRunning(run) ? run.updatedAt : undefined,
+    gauges: budgetOf(run, updatedAt),
+    stall: run.streaks.stall,
   }
 }
 
@@ -62,17 +63,16 @@ function preflightOf({ preflight, contract }: Run): RunView['preflight'] {
 export function runViewOf(run: Run, stale: boolean, shown: { moments: number; rounds: number }): RunView {
   const { acceptance, ...contract } = run.contract
   const { findings, review, tests, isolation, risks } = run.verdict
-  const { plan, pins, dispute, worker, proposedBy, amendments } = run
+  const { plan, pins, dispute, proposedBy, amendments } = run
   const moments = latest(run.moments, shown.moments)
   const changing = run.rounds
     .filter(({ changed }) => changed.count > 0)
-    .map(({ number, changed, passing }) => ({ number, changed, passing }))
+    .map(({ number, changed }) => ({ number, changed }))
   return {
     ...headlineOf(run, stale),
     plan,
     pins,
     dispute,
-    worker,
     proposedBy,
     amendments,
     contract,

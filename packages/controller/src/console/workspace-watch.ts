@@ -31,9 +31,14 @@ export class WorkspaceWatch {
     this.#lookout = new Lookout(workspace, config.watchedFolders)
   }
 
+  /** Goes up whenever the workspace may have changed. */
+  get hints(): number {
+    return this.#lookout.hints
+  }
+
   /** What `read` last gave under this name, unless the workspace may have changed since. */
   cached<Value>(name: string, read: () => Value): Value {
-    const { hints } = this.#lookout
+    const { hints } = this
     const known = this.#files.get(name)
     if (known?.hints === hints && Date.now() - known.at < this.#config.lookMs) return known.value as Value
     const value = read()
@@ -66,11 +71,11 @@ export class WorkspaceWatch {
     const age = Date.now() - this.#tree.at
     if (age < this.#tree.tookMs * WALK_SHARE) return false
     const maxAge = this.#lookout.complete ? this.#config.recheckMs : this.#config.lookMs
-    return this.#tree.recorded !== recorded || this.#tree.hints !== this.#lookout.hints || age > maxAge
+    return this.#tree.recorded !== recorded || this.#tree.hints !== this.hints || age > maxAge
   }
 
   async #walkTree(run: Run, recorded: string): Promise<void> {
-    const { hints } = this.#lookout
+    const { hints } = this
     const started = Date.now()
     const value = await this.#control.currentTree(run).catch(() => undefined)
     // The first walk is a cold one, and says little about the next.

@@ -5,13 +5,16 @@ import type { Contract, Criterion, CriterionResult, Preflight, Verdict } from '.
 import type { Failure } from '../util/errors.ts'
 
 /** What a criterion's result is worth now. Only `proven` may look like a pass. */
-export type Standing = 'proven' | 'model-judged' | 'accepted' | 'stale' | 'failing' | 'undecided'
+export type Standing = 'proven' | 'model-judged' | 'accepted' | 'stale' | 'objected' | 'failing' | 'undecided'
 
 /** What the whole Run is worth now. */
-export type Trust = 'proven' | 'model-judged' | 'accepted' | 'stale' | 'plan-only' | 'unproven'
+export type Trust = 'proven' | 'model-judged' | 'accepted' | 'stale' | 'objected' | 'plan-only' | 'unproven'
 
 /** A Run in one line. */
-export interface Headline extends Pick<Run, 'id' | 'state' | 'reason' | 'detail' | 'wait' | 'createdAt'> {
+export interface Headline extends Pick<
+  Run,
+  'id' | 'state' | 'reason' | 'detail' | 'wait' | 'createdAt' | 'updatedAt'
+> {
   objective: string
   round: number
   /** Under `--manual`, and ready for the next round. */
@@ -20,9 +23,9 @@ export interface Headline extends Pick<Run, 'id' | 'state' | 'reason' | 'detail'
   draft?: { checks: string[]; allowances: string[]; warnings: string[] }
   trust: Trust
   standings: Standing[]
+  /** As of `updatedAt`. The page adds the time since, so that time alone changes no view. */
   gauges: Gauge[]
-  /** While the clock runs, when `gauges` were true. The page adds the rest, so that time alone changes no view. */
-  clockFrom?: number
+  stall: number
 }
 
 export interface Glance {
@@ -30,6 +33,8 @@ export interface Glance {
   canWork: boolean
   attempt?: Attempt
   run?: Headline
+  /** Changes with the Run's journal and the workspace's files, so that no other view has to be polled often. */
+  pulse: string
 }
 
 export interface CriterionView {
@@ -55,7 +60,7 @@ export interface Latest<Item> {
   total: number
 }
 
-export interface RunView extends Headline, Pick<Run, 'plan' | 'pins' | 'dispute' | 'worker' | 'proposedBy'> {
+export interface RunView extends Headline, Pick<Run, 'plan' | 'pins' | 'dispute' | 'proposedBy'> {
   contract: Omit<Contract, 'acceptance'>
   criteria: CriterionView[]
   verdict: Pick<Verdict, 'findings' | 'review' | 'tests' | 'isolation' | 'risks'>
@@ -65,7 +70,7 @@ export interface RunView extends Headline, Pick<Run, 'plan' | 'pins' | 'dispute'
   cacheReads: number
   chart: ChartPoint[]
   /** Those that changed the workspace. */
-  rounds: Latest<Pick<Round, 'number' | 'changed' | 'passing'>>
+  rounds: Latest<Pick<Round, 'number' | 'changed'>>
   moments: Latest<Moment>
   bestRound: number
   canUndo: boolean

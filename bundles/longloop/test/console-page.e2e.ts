@@ -155,7 +155,7 @@ describe.runIf(hasBrowser)('the console', () => {
     const { channel, method } = consoleRoute
     const statusWith = (headers, body) =>
       new Promise((resolve, reject) => {
-        const payload = { op: 'create-note', session, name: 'foreign', text: '' }
+        const payload = { op: 'create-item', session, shelf: 'memory', name: 'foreign', text: '' }
         const options = {
           method: 'POST',
           headers: { 'content-type': 'application/json', cookie, ...headers },
@@ -189,8 +189,8 @@ describe.runIf(hasBrowser)('the console', () => {
         'budget.rounds must be more than 0',
       ],
       [{ op: 'start', session: standard.id, contract: { objective: 'x' } }, 'LongLoop preset'],
-      [{ op: 'create-note', session, name: 'a', text: 'x'.repeat(3e6) }, 'limit of 2 MB'],
-      [{ op: 'create-note', session, name: 'a', text: 'x'.repeat(1.5e6) }, 'limit of 1 MB'],
+      [{ op: 'create-item', session, shelf: 'memory', name: 'a', text: 'x'.repeat(3e6) }, 'limit of 2 MB'],
+      [{ op: 'create-item', session, shelf: 'memory', name: 'a', text: 'x'.repeat(1.5e6) }, 'limit of 1 MB'],
       [{ op: 'read-item', session, shelf: 'memory', name: '../../package' }, 'cannot be a name'],
       [{ op: 'read-item', session, shelf: 'memory', name: 'link' }, 'link that does not lead into'],
       [

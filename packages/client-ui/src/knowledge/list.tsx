@@ -56,6 +56,7 @@ function Rows<Item>(props: ListProps<Item> & { items: Item[]; onEdit: (item: Ite
                   label={t('deleteThing', { name })}
                   question={t('deleteQuestion')}
                   yes={t('delete')}
+                  inactive={action.busy}
                   onClick={() => action.attempt(() => props.remove(item))}
                 />
               </div>

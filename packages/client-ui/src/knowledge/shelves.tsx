@@ -20,7 +20,8 @@ const useItem = ({ shelf, name }: ItemProps) => useAnswer(() => ask('read-item',
 function NewItem({ shelf, close }: { shelf: ShelfName; close: () => void }) {
   function create(values: Values) {
     const [name, text] = [values('name').trim(), values('text')]
-    if (shelf === 'memory') return ask('create-note', { name: name.replace(/\.md$/, ''), text }).then(close)
+    if (shelf === 'memory')
+      return ask('create-item', { shelf, name: name.replace(/\.md$/, ''), text }).then(close)
     return ask('create-skill', { name, description: values('description'), body: text }).then(close)
   }
   return (
@@ -51,8 +52,12 @@ function ItemEditor({ onDisk, close, ...item }: ItemProps & { onDisk?: ShelfItem
       <Loaded remote={useItem(item)}>
         {(opened) => {
           const revision = seen.value ?? opened.revision
-          const save = (values: Values) =>
-            ask('edit-item', { shelf, name, revision, text: values('text') }).then(close)
+          const save = (values: Values) => {
+            const version = { shelf, name, text: values('text') }
+            return (onDisk ? ask('edit-item', { ...version, revision }) : ask('create-item', version)).then(
+              close,
+            )
+          }
           return (
             <>
               {!onDisk && <Conflict />}

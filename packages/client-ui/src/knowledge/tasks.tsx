@@ -1,6 +1,6 @@
 import { useSignal } from '@preact/signals'
 import type { BoardFields, BoardTask } from 'longloop/knowledge'
-import { t } from '../locale/index.ts'
+import { dotted, t } from '../locale/index.ts'
 import { TASK_ICONS } from '../run/plan.tsx'
 import { glance } from '../state/glance.ts'
 import { show } from '../state/navigation.ts'
@@ -17,7 +17,7 @@ const STATUSES = Object.keys(TASK_ICONS) as BoardFields['status'][]
 const PRIORITIES = ['0', '1', '2', '3'] as const
 
 const factsOf = ({ id, status, priority, owner }: BoardTask) =>
-  [id, t(`task.${status}`), `P${priority}`, owner].filter(Boolean).join(' · ')
+  dotted(id, t(`task.${status}`), `P${priority}`, owner)
 
 const fieldsFrom = (values: Values): BoardFields => ({
   title: values('title').trim(),

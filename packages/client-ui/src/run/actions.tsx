@@ -1,7 +1,7 @@
 import { useSignal } from '@preact/signals'
 import type { RunView } from 'longloop/console'
 import { isFinal, isLive } from 'longloop/run/states'
-import { useEffect } from 'preact/hooks'
+import { useLayoutEffect } from 'preact/hooks'
 import { t } from '../locale/index.ts'
 import { useAction } from '../state/action.ts'
 import { glance } from '../state/glance.ts'
@@ -14,32 +14,36 @@ import { directStep } from './status.ts'
 import { StepButton } from './step-button.tsx'
 
 export function Actions({ run }: { run: RunView }) {
-  const action = useAction()
+  // Each on its own, so that a slow gate never swallows a Stop.
+  const [stepping, verifying, saving, stopping] = [useAction(), useAction(), useAction(), useAction()]
+  const actions = [stepping, verifying, saving, stopping]
   const reply = useSignal('')
   const { id, state } = run
-  useEffect(() => {
+  useLayoutEffect(() => {
     reply.value = ''
-    action.clear()
+    for (const action of actions) action.clear()
   }, [state])
   const step = directStep(run)
   const isDraft = state === 'draft'
-  const stop = () => action.attempt(() => send(id, { kind: 'stop' }))
+  const isOpen = !isDraft && !isFinal(state)
+  const stop = () => stopping.attempt(() => send(id, { kind: 'stop' }))
   const discard = async () => (await stop()) && show({ name: 'start', objective: run.contract.objective })
-  const tell = (work: () => Promise<string>) => action.attempt(async () => (reply.value = await work()))
-  const verify = () => tell(async () => (await send(id, { kind: 'verify' })).join('\n'))
-  const save = () => tell(async () => t('savedAt', { path: await ask('save-as-skill', { id }) }))
+  const verify = () =>
+    verifying.attempt(async () => (reply.value = (await send(id, { kind: 'verify' })).join('\n')))
+  const save = () =>
+    saving.attempt(async () => (reply.value = t('savedAt', { path: await ask('save-as-skill', { id }) })))
   return (
     <>
       <div class="ll-actions">
-        {step && <StepButton id={id} kind={step} action={action} />}
+        {step && <StepButton id={id} kind={step} action={stepping} />}
         {!isDraft && <Button onClick={() => show({ name: 'handoff', id })}>{t('handoff')}</Button>}
-        {!isDraft && !isFinal(state) && (
-          <Button inactive={action.busy} onClick={verify}>
+        {(isOpen || run.trust === 'stale') && (
+          <Button busy={verifying.busy} onClick={verify}>
             {t('do.verify')}
           </Button>
         )}
         {state === 'done' && (
-          <Button inactive={action.busy} onClick={save}>
+          <Button busy={saving.busy} onClick={save}>
             {t('do.saveSkill')}
           </Button>
         )}
@@ -47,13 +51,18 @@ export function Actions({ run }: { run: RunView }) {
         {!isDraft && !isLive(state) && glance.value.view?.canWork && (
           <Button onClick={() => show({ name: 'start' })}>{t('do.new')}</Button>
         )}
-        {!isDraft && !isFinal(state) && (
-          <CarefulButton question={t('do.stopQuestion')} yes={t('do.stopForGood')} onClick={stop}>
+        {isOpen && (
+          <CarefulButton
+            question={t('do.stopQuestion')}
+            yes={t('do.stopForGood')}
+            busy={stopping.busy}
+            onClick={stop}
+          >
             {t('do.stop')}
           </CarefulButton>
         )}
       </div>
-      <Problem error={action.error} />
+      <Problem error={actions.find(({ error }) => error)?.error} />
       {reply.value && <Notice tone="plain">{reply.value}</Notice>}
     </>
   )

@@ -72,6 +72,7 @@ export function AmendCriterion({
           <CarefulButton
             question={t('amend.acceptQuestion', { id })}
             yes={t('amend.accept')}
+            inactive={action.busy}
             onClick={apply('accept')}
           >
             {t('amend.accept')}
@@ -80,6 +81,7 @@ export function AmendCriterion({
         <CarefulButton
           question={t('amend.withdrawQuestion', { id })}
           yes={t('amend.withdraw')}
+          inactive={action.busy}
           onClick={apply('withdraw')}
         >
           {t('amend.withdraw')}

@@ -3,6 +3,7 @@ import { t } from '../locale/index.ts'
 import { detailOf } from '../locale/journal.ts'
 import { useAction } from '../state/action.ts'
 import { send } from '../state/intents.ts'
+import { show } from '../state/navigation.ts'
 import { Button } from '../ui/button.tsx'
 import { Field, Form, type Values } from '../ui/form.tsx'
 import { Notice, Problem } from '../ui/notice.tsx'
@@ -25,11 +26,12 @@ function Review({ run, review }: { run: RunView; review: NonNullable<RunView['ve
       <div class="ll-actions">
         <Button
           kind="primary"
-          inactive={action.busy}
+          busy={action.busy}
           onClick={() => action.attempt(() => send(run.id, { kind: 'accept' }))}
         >
           {t('review.accept')}
         </Button>
+        <Button onClick={() => show({ name: 'diff', id: run.id })}>{t('review.look')}</Button>
       </div>
     </>
   )
@@ -37,18 +39,20 @@ function Review({ run, review }: { run: RunView; review: NonNullable<RunView['ve
 
 function Reply({ run }: { run: RunView }) {
   const isWaiting = isAsking(run)
+  const isReview = !isWaiting && run.verdict.review !== undefined
+  const resume = isReview ? 'review.return' : 'do.resume'
   const reply = (values: Values) => {
     const text = values('answer').trim()
     return send(run.id, isWaiting ? { kind: 'answer', text } : { kind: 'resume', answer: text || undefined })
   }
   return (
-    <Form label={t('do.answer')} submit={t(isWaiting ? 'answer.send' : 'do.resume')} onSubmit={reply}>
-      <Field
-        name="answer"
-        label={t(run.verdict.review ? 'review.sendBack' : 'answer')}
-        rows={2}
-        required={isWaiting}
-      />
+    <Form
+      label={t('do.answer')}
+      submit={t(isWaiting ? 'answer.send' : resume)}
+      onSubmit={reply}
+      secondary={isReview}
+    >
+      <Field name="answer" label={t(isReview ? 'review.sendBack' : 'answer')} rows={2} required={isWaiting} />
     </Form>
   )
 }
@@ -63,7 +67,7 @@ function MoreBudget({ run }: { run: RunView }) {
       onSubmit={(values) => send(run.id, { kind: 'resume', budget: budgetFrom(values) })}
     >
       <p class="ll-muted">{t('budget.newTotal')}</p>
-      <BudgetFields names={names} gauges={run.gauges} />
+      <BudgetFields names={names} gauges={run.gauges} required={spent.length > 0} />
     </Form>
   )
 }

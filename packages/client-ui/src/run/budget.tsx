@@ -19,7 +19,8 @@ const EXAMPLES: Partial<Record<Dimension, string>> = { rounds: '40', time: '4h',
 export const budgetFrom = (values: Values): BudgetInput =>
   Object.fromEntries(Object.keys(DIMENSIONS).map((name) => [name, values(name).trim() || undefined]))
 
-export function BudgetFields({ names, gauges }: { names: Dimension[]; gauges?: Gauge[] }) {
+export function BudgetFields(props: { names: Dimension[]; gauges?: Gauge[]; required?: boolean }) {
+  const { names, gauges, required } = props
   const hint = (name: Dimension) => {
     const limit = gauges?.find((gauge) => gauge.name === name)?.limit
     return limit === undefined ? EXAMPLES[name] : t('budget.now', { limit: DIMENSIONS[name].format(limit) })
@@ -27,7 +28,13 @@ export function BudgetFields({ names, gauges }: { names: Dimension[]; gauges?: G
   return (
     <div class="ll-columns">
       {names.map((name) => (
-        <Field key={name} name={name} label={t(`budget.${name}`)} placeholder={hint(name)} />
+        <Field
+          key={name}
+          name={name}
+          label={t(`budget.${name}`)}
+          placeholder={hint(name)}
+          required={required}
+        />
       ))}
     </div>
   )

@@ -27,7 +27,7 @@ function Restore({ id, snapshot, label }: { id: string; snapshot: SnapshotRef; l
         <CarefulButton
           question={t('restore.question')}
           yes={t('restore')}
-          inactive={action.busy}
+          busy={action.busy}
           onClick={restore}
         >
           {label}

@@ -24,7 +24,7 @@ function Plot({ points, series, top, format }: Track & { points: ChartPoint[] })
       : { round, value, x: centreOf(index, points.length), y: SIZE - (value / top) * SIZE },
   )
   const last = known.at(-1)
-  if (!last || top === 0) return null
+  if (!last || known.length < 2 || top === 0) return null
   const width = Math.min(2 * MARGIN, (SIZE / points.length) * 0.6)
   const label = t(`chart.${series}`)
   const trace = line<typeof last>(

@@ -1,5 +1,4 @@
 import type { RunView } from 'longloop/console'
-import { DIMENSIONS } from 'longloop/run/budget'
 import { formatCommand } from 'longloop/run/queries'
 import { isFinal } from 'longloop/run/states'
 import { formatMoment, t } from '../locale/index.ts'
@@ -10,8 +9,8 @@ import { Facts, Fold, Section } from '../ui/layout.tsx'
 const LISTS = ['constraints', 'nonGoals', 'freeze', 'thaw', 'excuse', 'expose', 'env'] as const
 const KINDS = ['freeze', 'thaw', 'excuse'] as const
 
-export const formatLimits = ({ gauges }: RunView) =>
-  gauges.map(({ name, limit }) => `${t(`budget.${name}`)} ${DIMENSIONS[name].format(limit)}`).join('\n')
+export const formatIsolation = ({ verdict: { isolation } }: RunView) =>
+  [t(`isolation.${isolation.kind}`), ...isolation.gaps].join('\n')
 
 function Terms({ run }: { run: RunView }) {
   const { contract } = run
@@ -34,7 +33,7 @@ function Terms({ run }: { run: RunView }) {
             .join('\n'),
         ],
         [t('contract.review'), contract.review || undefined],
-        [t('contract.isolation'), !run.draft && run.verdict.isolation.kind],
+        [t('contract.isolation'), !run.draft && formatIsolation(run)],
       ]}
     />
   )

@@ -1,4 +1,5 @@
 import type { RunView } from 'longloop/console'
+import { DIMENSIONS } from 'longloop/run/budget'
 import { listOf } from 'longloop/util/text'
 import { t } from '../locale/index.ts'
 import { useAction } from '../state/action.ts'
@@ -6,7 +7,10 @@ import { amend } from '../state/intents.ts'
 import { Button } from '../ui/button.tsx'
 import { Badge, Facts, Section } from '../ui/layout.tsx'
 import { Problem } from '../ui/notice.tsx'
-import { formatLimits } from './contract.tsx'
+import { formatIsolation } from './contract.tsx'
+
+const formatLimits = ({ gauges }: RunView) =>
+  gauges.map(({ name, limit }) => `${t(`budget.${name}`)} ${DIMENSIONS[name].format(limit)}`).join('\n')
 
 export function Preflight({
   run,
@@ -15,7 +19,6 @@ export function Preflight({
   notes,
 }: { run: RunView } & NonNullable<RunView['preflight']>) {
   const action = useAction()
-  const { isolation } = run.verdict
   const excuse = (test: string) => action.attempt(() => amend(run.id, { kind: 'excuse', test }))
   return (
     <Section title={t('preflight')}>
@@ -23,7 +26,7 @@ export function Preflight({
         rows={[
           [t('preflight.judge'), listOf(judge.paths, 5, judge.files)],
           [t('budget'), formatLimits(run)],
-          [t('contract.isolation'), [isolation.kind, ...isolation.gaps].join('\n')],
+          [t('contract.isolation'), formatIsolation(run)],
         ]}
       />
       {notes.map((note) => (

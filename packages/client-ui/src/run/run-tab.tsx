@@ -28,7 +28,9 @@ function Progress({ run, showMore }: { run: RunView; showMore: ShowMore }) {
   return (
     <>
       <Budget run={run} />
-      {run.chart.length > 1 && <Chart points={run.chart} totalTests={run.verdict.tests.total} />}
+      {run.chart.some(({ tokens }) => tokens > 0) && (
+        <Chart points={run.chart} totalTests={run.verdict.tests.total} />
+      )}
       {run.plan.length > 0 && <Plan tasks={run.plan} />}
       {(!isFinal(run.state) || run.pins.length > 0) && <Steering run={run} />}
       {run.moments.total > 0 && <Decisions moments={run.moments} onMore={() => showMore('moments')} />}

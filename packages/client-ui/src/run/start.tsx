@@ -52,19 +52,17 @@ function Options() {
   return (
     <Fold summary={t('start.options')}>
       <BudgetFields names={['rounds', 'time', 'tokens']} />
-      <div class="ll-columns">
-        {(['mode', 'assurance'] as const).map((name) => (
-          <Field
-            key={name}
-            name={name}
-            label={t(`contract.${name}`)}
-            options={[
-              ['', t('default')],
-              ...CHOICES[name].map((value): [string, string] => [value, t(`choice.${value}`)]),
-            ]}
-          />
-        ))}
-      </div>
+      {(['mode', 'assurance'] as const).map((name) => (
+        <Field
+          key={name}
+          name={name}
+          label={t(`contract.${name}`)}
+          options={[
+            ['', t('default')],
+            ...CHOICES[name].map((value): [string, string] => [value, t(`choice.${value}`)]),
+          ]}
+        />
+      ))}
       {LISTS.map((name) => (
         <Field key={name} name={name} label={t(`contract.${name}`)} placeholder={t('onePerLine')} rows={1} />
       ))}
@@ -105,6 +103,7 @@ export function StartPage({ view, objective }: { view: Glance; objective?: strin
           <h3>{t('start')}</h3>
           <p class="ll-muted">{t('start.intro')}</p>
         </div>
+        {attempt?.status === 'failed' && <Problem error={attempt} />}
         <Form
           label={t('start')}
           submit={t('start.submit')}
@@ -136,7 +135,6 @@ export function StartPage({ view, objective }: { view: Glance; objective?: strin
             </Button>
           </div>
           <Options />
-          {attempt?.status === 'failed' && <Problem error={attempt} />}
         </Form>
       </div>
     </>

@@ -5,6 +5,7 @@ export interface Action {
   error?: Error
   /** Resolves to whether the work succeeded. While some is under way, more is ignored. */
   attempt(work: () => Promise<unknown>): Promise<boolean>
+  /** Forgets the error. */
   clear(): void
 }
 
@@ -12,7 +13,7 @@ export function useAction(): Action {
   const state = useSignal<{ busy: boolean; error?: Error }>({ busy: false })
   return {
     ...state.value,
-    clear: () => void (state.value = { busy: false }),
+    clear: () => void (state.value = { busy: state.peek().busy }),
     async attempt(work) {
       if (state.peek().busy) return false
       state.value = { busy: true }

@@ -12,11 +12,14 @@ interface ButtonProps {
   label?: string
   /** Unlike a disabled button, it keeps the keyboard's focus. */
   inactive?: boolean
+  /** Inactive, and shows that its work is under way. */
+  busy?: boolean
   /** Without one, the button submits its form. */
   onClick?: () => unknown
 }
 
-export function Button({ children, kind, icon, label, inactive, onClick }: ButtonProps) {
+export function Button({ children, kind, icon, label, inactive, busy, onClick }: ButtonProps) {
+  const isOff = inactive || busy
   return (
     <button
       type={onClick ? 'button' : 'submit'}
@@ -24,16 +27,18 @@ export function Button({ children, kind, icon, label, inactive, onClick }: Butto
       data-kind={kind ?? (children ? 'outline' : 'icon')}
       aria-label={label}
       title={label}
-      aria-disabled={inactive}
-      onClick={(event) => (inactive ? event.preventDefault() : onClick?.())}
+      aria-disabled={isOff}
+      onClick={(event) => (isOff ? event.preventDefault() : onClick?.())}
     >
-      {icon && <Icon name={icon} />}
+      {busy ? <Icon name="spin" /> : icon && <Icon name={icon} />}
       {children}
     </button>
   )
 }
 
-function Question(props: { question: string; yes: string; onYes: () => unknown; onNo: () => void }) {
+type CarefulProps = ButtonProps & { question: string; yes: string; onClick: () => unknown }
+
+function Question(props: CarefulProps & { onNo: () => void }) {
   const ref = useRef<HTMLDivElement>(null)
   useLayoutEffect(() => ref.current?.querySelector('button')?.focus(), [])
   return (
@@ -43,7 +48,7 @@ function Question(props: { question: string; yes: string; onYes: () => unknown; 
         <Button kind="ghost" onClick={props.onNo}>
           {t('cancel')}
         </Button>
-        <Button kind="primary" onClick={props.onYes}>
+        <Button kind="primary" inactive={props.inactive} onClick={props.onClick}>
           {props.yes}
         </Button>
       </div>
@@ -52,9 +57,7 @@ function Question(props: { question: string; yes: string; onYes: () => unknown; 
 }
 
 /** A button for what cannot be taken back: it asks first. */
-export function CarefulButton(
-  props: ButtonProps & { question: string; yes: string; onClick: () => unknown },
-) {
+export function CarefulButton(props: CarefulProps) {
   const isAsking = useSignal(false)
   const ref = useRef<HTMLSpanElement>(null)
   const dismiss = () => {
@@ -68,7 +71,7 @@ export function CarefulButton(
   return (
     <span ref={ref} class="ll-contents">
       {isAsking.value ? (
-        <Question question={props.question} yes={props.yes} onYes={proceed} onNo={dismiss} />
+        <Question {...props} onClick={proceed} onNo={dismiss} />
       ) : (
         <Button {...props} onClick={() => (isAsking.value = true)} />
       )}

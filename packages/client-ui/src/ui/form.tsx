@@ -19,9 +19,12 @@ interface FormProps {
   /** If it fails, what was typed stays, under the reason. */
   onSubmit: (values: Values) => Promise<unknown>
   onCancel?: () => void
+  /** Another button beside it is the main one. */
+  secondary?: boolean
 }
 
-export function Form({ label, submit, children, takesFocus, keepsValues, onSubmit, onCancel }: FormProps) {
+export function Form(props: FormProps) {
+  const { label, submit, children, takesFocus, keepsValues, secondary, onSubmit, onCancel } = props
   const ref = useRef<HTMLFormElement>(null)
   const action = useAction()
   useLayoutEffect(() => {
@@ -55,7 +58,7 @@ export function Form({ label, submit, children, takesFocus, keepsValues, onSubmi
             {t('cancel')}
           </Button>
         )}
-        <Button kind="primary" inactive={action.busy} icon={action.busy ? 'spin' : undefined}>
+        <Button kind={secondary ? 'outline' : 'primary'} busy={action.busy}>
           {submit}
         </Button>
       </div>

@@ -48,7 +48,11 @@ export function Loaded<View>(props: { remote: Remote<View>; children: (view: Vie
           <i />
         </div>
       )}
-      {view !== undefined && props.children(view)}
+      {view !== undefined && (
+        <div class="ll-stack ll-loose" data-outdated={error && true}>
+          {props.children(view)}
+        </div>
+      )}
     </>
   )
 }

@@ -8,8 +8,11 @@ function kindOf(line: string): string | undefined {
 
 export const Patch = ({ text }: { text: string }) => (
   <Output label={t('changes.patch')}>
-    {text.split('\n').map((line) => (
-      <span class="ll-line" data-line={kindOf(line)}>{`${line}\n`}</span>
-    ))}
+    {text
+      .replace(/\n$/, '')
+      .split('\n')
+      .map((line) => (
+        <span class="ll-line" data-line={kindOf(line)}>{`${line}\n`}</span>
+      ))}
   </Output>
 )

@@ -1,8 +1,7 @@
-import { hash } from 'node:crypto'
 import type { Control } from 'longloop'
 import { ConsoleRequest, type Glance, type Polled, type Reply } from 'longloop/console'
 import type { LiveSession } from 'longloop/dsh/channel'
-import { board, saveRunAsSkill } from 'longloop/knowledge'
+import { board, revisionOf, saveRunAsSkill } from 'longloop/knowledge'
 import type { Run } from 'longloop/run'
 import { ContractRequest, Intent, parse } from 'longloop/schema'
 import { failureOf, LIMITS, LongLoopError } from 'longloop/util'
@@ -18,7 +17,7 @@ type Request<Op> = Extract<ConsoleRequest, { op: Op }>
 const NEEDS_TOOLS = new Set<Intent['kind']>(['confirm', 'resume'])
 
 function polled<View>(view: View, since: string | undefined): Polled<View> {
-  const revision = hash('sha256', JSON.stringify(view)).slice(0, 16)
+  const revision = revisionOf(JSON.stringify(view))
   return revision === since ? { revision } : { revision, view }
 }
 

@@ -3,7 +3,7 @@ import { board, memory, scaffoldSkill, skills } from 'longloop/knowledge'
 
 export const SHELVES = { memory, skills }
 
-type KnowledgeRequest = Extract<ConsoleRequest, { op: `${string}-${'task' | 'item'}` | `create-${string}` }>
+type KnowledgeRequest = Extract<ConsoleRequest, { op: `${string}-${'task' | 'item'}` | 'create-skill' }>
 
 /** Reads or changes one task, note or skill. */
 export function applyToKnowledge(workspace: string, request: KnowledgeRequest): unknown {
@@ -16,8 +16,8 @@ export function applyToKnowledge(workspace: string, request: KnowledgeRequest): 
       return board.remove(workspace, request)
     case 'move-task':
       return board.move(workspace, request.id, request.before)
-    case 'create-note':
-      return memory.create(workspace, request.name, request.text)
+    case 'create-item':
+      return SHELVES[request.shelf].create(workspace, request.name, request.text)
     case 'create-skill':
       return scaffoldSkill(workspace, request)
     case 'read-item':

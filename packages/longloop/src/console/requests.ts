@@ -46,7 +46,7 @@ export const ConsoleRequest = z.discriminatedUnion(
     request('remove-task', task),
     request('move-task', { id: key, before: key.optional() }),
 
-    request('create-note', { name: key, text: z.string() }),
+    request('create-item', { ...item, text: z.string() }),
     request('create-skill', { name: key, description: Text, body: z.string() }),
     request('read-item', item),
     request('edit-item', { ...item, revision: key, text: z.string() }),

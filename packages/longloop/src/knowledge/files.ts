@@ -1,8 +1,9 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { lstatSync, mkdirSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs'
-import { dirname, join, sep } from 'node:path'
+import { dirname, join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { hasErrno, LIMITS, LongLoopError } from '../util/index.ts'
+import { isWithin } from '../util/paths.ts'
 
 export interface TextFile {
   /** With `\n` line ends, however it was saved. */
@@ -12,8 +13,7 @@ export interface TextFile {
   crlf: boolean
 }
 
-export const revisionOf = (content: string | Uint8Array) =>
-  createHash('sha256').update(content).digest('hex').slice(0, 16)
+export const revisionOf = (content: string | Uint8Array) => hash('sha256', content).slice(0, 16)
 
 /** Where `path` is on disk. Refuses a link, at any depth, that leads out of the workspace or nowhere. */
 export function locate(workspace: string, path: string): string {
@@ -23,7 +23,7 @@ export function locate(workspace: string, path: string): string {
     current = join(current, part)
     if (!lstatSync(current, { throwIfNoEntry: false })?.isSymbolicLink()) continue
     const exists = statSync(current, { throwIfNoEntry: false })
-    if (!exists || !realpathSync(current).startsWith(root + sep))
+    if (!exists || !isWithin(root, realpathSync(current)))
       throw new LongLoopError('refused', `${path} is behind a link that does not lead into the workspace.`)
   }
   return current

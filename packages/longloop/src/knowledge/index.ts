@@ -1,4 +1,5 @@
 export * from './board.ts'
+export { revisionOf } from './files.ts'
 export * from './memory.ts'
 export * from './prompt-index.ts'
 export type { ShelfItem } from './shelf.ts'

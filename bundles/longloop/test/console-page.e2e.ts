@@ -1,4 +1,4 @@
-import { readdirSync, symlinkSync } from 'node:fs'
+import { readdirSync, rmSync, symlinkSync } from 'node:fs'
 import { request as httpRequest } from 'node:http'
 import { join } from 'node:path'
 import { bash, brokenSum, call, finish, hang, HOST, rounds, until } from '@longloop/fixtures'
@@ -18,6 +18,14 @@ import {
 const TASKS = '.longloop/tasks.json'
 const START = '/run start Fix the sum --check "node --test"'
 const rowsOf = (panel) => panel.locator('.ll-item-text .ll-stack > :first-child:visible').allInnerTexts()
+const hasLightText = (element) => Number(/\d+/.exec(getComputedStyle(element).color)[0]) > 128
+
+/** Answers a poll in the host's place. */
+function answerWith(route, view) {
+  const { rpcId } = route.request().postDataJSON()
+  const value = { value: { revision: 'x', view } }
+  return route.fulfill({ json: { type: 'server-response', rpcId, result: { ok: true, value } } })
+}
 
 describe.runIf(hasBrowser)('the console', () => {
   const shared = useStage()
@@ -115,6 +123,14 @@ describe.runIf(hasBrowser)('the console', () => {
       await button(panel, 'Delete').click()
       await until(() => !project.has(pathOf('release')))
       expect(project.read(pathOf('deploy'))).toBe(textOf('Typed in the page'))
+
+      await button(panel, 'Edit deploy').click()
+      await panel.getByLabel('Text').fill(textOf('Typed again'))
+      rmSync(join(project.workspace, pathOf('deploy')))
+      await sees(panel, 'deleted on disk')
+      await button(panel, 'Save').click()
+      await button(panel, 'Edit deploy').waitFor()
+      expect(project.read(pathOf('deploy'))).toBe(textOf('Typed again'))
     },
   )
 
@@ -213,34 +229,50 @@ describe.runIf(hasBrowser)('the console', () => {
     }
     const project = await shared.enter({ files, agent: rounds([bash('touch a'), finish()]) })
     await project.session.command(`${START} --rounds 1`)
-    for (const [locale, state] of [
-      ['en-US', 'Exhausted'],
-      ['zh-CN', '预算耗尽'],
+    // No published host has a team board.
+    const team = {
+      members: [{ name: 'reviewer', role: 'teammate', status: 'idle' }],
+      tasks: [{ id: 'task-1', subject: 'Port the parser', status: 'pending', ownerName: 'reviewer' }],
+    }
+    for (const { locale, state, decision, tabsIn } of [
+      { locale: 'en-US', state: 'Exhausted', decision: 'The claim was refused: 0 of 1', tabsIn: 'light' },
+      { locale: 'zh-CN', state: '预算耗尽', decision: '完成声明被驳回，0/1', tabsIn: 'dark' },
     ]) {
       const { page, strip, panel, open } = await project.visit({ locale })
-      await sees(strip, state)
-      for (const [index, width] of [1440, 1100, 390].entries()) {
-        const colorScheme = (index === 1) === (locale === 'en-US') ? 'dark' : 'light'
+      await page.route('**/longloop/call', (route) =>
+        route.request().postDataJSON().payload.op === 'agents'
+          ? answerWith(route, { children: [], team })
+          : route.fallback(),
+      )
+      async function inspectIn(colorScheme, name) {
         await page.emulateMedia({ colorScheme })
+        await until(async () => (await strip.evaluate(hasLightText)) === (colorScheme === 'dark'))
+        await inspect(page, `${locale}-${colorScheme}-${name}`)
+      }
+      await sees(strip, state)
+      for (const width of [1440, 1100, 390]) {
         await page.setViewportSize({ width, height: 844 })
-        await until(async () => (await strip.boundingBox()).width > 240)
-        if (width === 390) await inspect(page, `${locale}-strip`)
+        await until(async () => (await strip.boundingBox())?.width > 240)
+        if (width === 390) await inspectIn(tabsIn, 'strip')
         await open()
-        await until(async () => (await panel.boundingBox()).width >= 358)
-        for (const [number, each] of (await panel.getByRole('tab').all()).entries()) {
+        const fits = (box) => box && box.width >= 358 && box.x >= 0 && box.x + box.width <= width + 1
+        await until(async () => fits(await panel.boundingBox()))
+        for (const [number, each] of [...(await panel.getByRole('tab').all()).entries()].reverse()) {
           await each.click()
-          await panel.locator('.ll-skeleton').waitFor({ state: 'detached' })
-          const { x, width: taken } = await panel.boundingBox()
-          expect(x >= 0 && x + taken <= width + 1).toBe(true)
-          expect(await panel.getByRole('tabpanel').evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(
-            0,
+          await sees(
+            panel,
+            [decision, 'Fix the sum', 'A task with', '部署前', '.dsh/skills', 'Port the parser'][number],
           )
-          if (number === 0 || width === 390)
-            await inspect(page, `${locale}-${width}-${colorScheme}-${number}`)
+          await until(() =>
+            panel.getByRole('tabpanel').evaluate((box) => box.scrollWidth === box.clientWidth),
+          )
+          if (number > 0 && width === 390) await inspectIn(tabsIn, `${width}-${number}`)
         }
+        for (const colorScheme of ['light', 'dark']) await inspectIn(colorScheme, width)
         await page.keyboard.press('Escape')
         await panel.waitFor({ state: 'detached' })
       }
+      await page.unrouteAll({ behavior: 'ignoreErrors' })
       await page.close()
     }
   })
@@ -250,7 +282,7 @@ describe.runIf(hasBrowser)('the console', () => {
     const { page, strip, panel } = await project.visit()
     const hasFocus = (target) => target.evaluate((element) => element === document.activeElement)
     async function reach(target, key = 'Tab') {
-      await target.waitFor()
+      await until(() => target.isEnabled())
       for (let presses = 0; presses < 40 && !(await hasFocus(target)); presses++)
         await page.keyboard.press(key)
       expect(await hasFocus(target)).toBe(true)
@@ -260,10 +292,12 @@ describe.runIf(hasBrowser)('the console', () => {
     await reach(panel.getByLabel('Objective'))
     await page.keyboard.type('Fix the sum')
     await page.keyboard.press('Control+Enter')
-    for (const name of ['Confirm', 'Pause']) {
-      await reach(button(panel, name))
-      await page.keyboard.press('Enter')
-    }
+    await reach(button(panel, 'Confirm'))
+    await page.keyboard.press('Enter')
+    // The first turn makes the host lay its page out anew, which can move the focus.
+    await button(page, 'LongLoop: Running').waitFor()
+    await reach(button(panel, 'Pause'))
+    await page.keyboard.press('Enter')
     await sees(strip, 'Paused')
     await reach(tab(panel, 'Run'), 'Shift+Tab')
     await page.keyboard.press('ArrowLeft')
@@ -341,11 +375,7 @@ describe.runIf(hasBrowser)('the console', () => {
     await page.unrouteAll()
     await button(strip, 'Start a Run').waitFor()
 
-    await page.route('**/longloop/call', (route) => {
-      const value = { value: { revision: 'x', view: { run: {} } } }
-      const { rpcId } = route.request().postDataJSON()
-      return route.fulfill({ json: { type: 'server-response', rpcId, result: { ok: true, value } } })
-    })
+    await page.route('**/longloop/call', (route) => answerWith(route, { run: {} }))
     await sees(page, 'This view could not be drawn')
     await composer(page).fill('Are you there?')
     await page.keyboard.press('Enter')

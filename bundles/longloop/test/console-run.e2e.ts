@@ -1,4 +1,4 @@
-import { bash, call, finish, fixSum, hang, rounds, say, until } from '@longloop/fixtures'
+import { bash, brokenSum, call, finish, fixSum, hang, rounds, say, steps, until } from '@longloop/fixtures'
 import { describe, expect, test } from 'vitest'
 import { button, checkpoint, hasBrowser, inspect, region, sees, tab, useStage } from './console/stage.ts'
 
@@ -54,11 +54,17 @@ describe.runIf(hasBrowser)('a Run in the console', () => {
     await sees(strip, 'Done · stale')
     expect(await page.locator('.ll [data-tone=good]').count()).toBe(0)
     await inspect(page, 'stale')
+    await button(panel, 'Verify now').click()
+    await sees(panel, 'the verdict is fail')
     await button(panel, 'Save as skill').click()
     await until(() => project.has('.dsh/skills/fix-the-sum/SKILL.md'))
     await tab(panel, 'History').click()
     await panel.getByText('All metrics').click()
-    expect(await panel.locator('dl > div', { hasText: 'Refused claims' }).innerText()).toMatch(/1 \/ 2/)
+    const figures = await panel.locator('.ll-metrics .ll-facts > div').allInnerTexts()
+    const [printed] = (await project.session.command('/run metrics')).text.split('The journal cannot show')
+    const numbersIn = (rows) => rows.map((row) => row.match(/[\d.]+[kM%]?/g))
+    expect(numbersIn(figures)).toEqual(numbersIn(printed.trim().split('\n')))
+    expect(figures).toContainEqual(expect.stringMatching(/Claims refused\s+1 \/ 2/))
     await inspect(page, 'history')
   })
 
@@ -156,6 +162,84 @@ describe.runIf(hasBrowser)('a Run in the console', () => {
     await inspect(page, 'accepted')
   })
 
+  test('holds the work to an amended draft, and shows neither an objection nor a model’s judgement as proof', async () => {
+    const testOf = (name, body) => `import { test } from 'node:test'
+      import { sum } from './sum.js'
+      test('${name}', () => { if (!(${body})) throw new Error('no') })`
+    const files = {
+      ...brokenSum,
+      LICENSE: 'MIT\n',
+      'network.test.js': testOf('reconnects', 'false'),
+      'old.test.js': testOf('doubles', 'sum(2, 2) === 0'),
+    }
+    const thawed = bash(
+      `node -e "fs.writeFileSync('old.test.js', fs.readFileSync('old.test.js', 'utf8').replace('0', '4'))"`,
+    )
+    const relent = checkpoint(bash('echo MIT > LICENSE'))
+    const evidence = call('run_evidence', { kind: 'file', pointer: 'sum.js', criteria: ['C2'] })
+    const worker = rounds([fixSum, thawed, bash('echo GPL > LICENSE')], [relent.step, evidence, finish()])
+    const criteria = [{ id: 'C2', status: 'pass', reason: 'It is one clear line.' }]
+    const evaluator = steps(call('structured_output', { criteria, counterexamples: [] }))
+    const project = await shared.enter({
+      files,
+      agent: (request) => (request.tools.includes('structured_output') ? evaluator : worker)(request),
+    })
+    const { page, strip, panel } = await project.visit()
+    await button(strip, 'Start a Run').click()
+    await panel.getByLabel('Objective').fill('Fix the sum')
+    for (const [statement, check] of [
+      ['Tests pass', 'node --test'],
+      ['It reads well', ''],
+      ['Never true', 'exit 1'],
+    ]) {
+      await button(panel, 'Add a criterion').click()
+      await panel.getByLabel('What must be true').last().fill(statement)
+      await panel.getByLabel('Command that shows it').last().fill(check)
+    }
+    await panel.getByText('Budget and options').click()
+    await panel.getByLabel('Assurance').selectOption('independent')
+    await button(panel, 'Run preflight').click()
+
+    const criterion = panel.locator('.ll-criterion', { hasText: 'Never true' })
+    await criterion.locator('summary').first().click()
+    await button(criterion, 'Withdraw').click()
+    await button(criterion.getByRole('group', { name: /no longer/ }), 'Withdraw').click()
+    await region(panel, 'Contract').getByText('Amended').waitFor()
+    await button(region(panel, 'Preflight').locator('li', { hasText: 'reconnects' }), 'Excuse').click()
+    await sees(strip, 'excuse: ')
+    await panel.getByText('Freeze, thaw or excuse').click()
+    for (const [kind, path, term] of [
+      ['freeze', 'LICENSE', 'Frozen paths'],
+      ['thaw', 'old.test.js', 'Thawed tests'],
+    ]) {
+      const subject = panel.getByLabel('Path or test')
+      await panel.getByLabel('Amendment').selectOption(kind)
+      await subject.fill(path)
+      await button(panel, 'Amend').click()
+      await sees(region(panel, 'Contract'), term)
+      await until(async () => (await subject.inputValue()) === '')
+    }
+    await button(strip, 'Confirm').click()
+
+    for (const part of [panel, strip]) await sees(part, 'The checks pass, but the gate is not green')
+    await sees(region(panel, 'Criteria'), 'LICENSE')
+    await sees(strip, '0/2 proven')
+    expect(await page.locator('.ll [data-tone=good]').count()).toBe(0)
+    await inspect(page, 'objected')
+
+    relent.release()
+    await sees(strip, 'Done · model-judged')
+    await sees(panel, 'Rests on a model’s judgement')
+    await sees(strip, '1/2 proven')
+    for (const part of [strip, region(panel, 'Status'), panel.locator('.ll-criterion').last()])
+      expect(await part.locator('[data-tone=good]').count()).toBe(0)
+    expect([project.read('LICENSE'), project.read('old.test.js')]).toEqual([
+      'MIT\n',
+      expect.stringContaining('=== 4'),
+    ])
+    await inspect(page, 'model-judged')
+  })
+
   test('pauses, resumes, lists its child, and waits for a person after the host restarts', async () => {
     let agent = hang
     const project = await shared.enter({ agent: (request) => agent(request) })
@@ -163,12 +247,12 @@ describe.runIf(hasBrowser)('a Run in the console', () => {
     const before = await project.visit()
     await before.open()
     await tab(before.panel, 'Agents').click()
-    await sees(region(before.panel, 'At work for this Run'), 'fresh')
+    await sees(region(before.panel, 'At work for this Run'), 'Fresh worker')
     await inspect(before.page, 'agents')
     await button(before.strip, 'Pause').click()
     await sees(before.panel, 'No child is at work')
     await button(before.strip, 'Resume').click()
-    await sees(region(before.panel, 'At work for this Run'), 'fresh')
+    await sees(region(before.panel, 'At work for this Run'), 'Fresh worker')
 
     await tab(before.panel, 'Run').click()
     await shared.stage.web.stop('SIGKILL')

@@ -1,8 +1,12 @@
-import { writeFileSync } from 'node:fs'
+import { readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { makeScratch, removeScratch, until, writeFiles } from '@longloop/fixtures'
+import { GOLDEN_FOLDER } from '@longloop/fixtures/golden'
 import { record, sampleRun, sampleVerdict } from '@longloop/fixtures/sample-run'
+import { liveSession } from 'longloop/dsh/channel'
+import { fold } from 'longloop/run'
+import { readJournal } from 'longloop/store'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { ConsoleBackend } from '../src/console/backend.ts'
 import { ConsoleConfig } from '../src/console/config.ts'
@@ -49,6 +53,19 @@ describe('what a result is worth', () => {
     expect(headlineOf(run, false).standings).not.toContain('proven')
   })
 
+  test.each([
+    [{ enforced: true }, { trust: 'objected', standings: ['objected'] }],
+    [{ enforced: false }, { trust: 'unproven', standings: ['proven'] }],
+  ])('passing checks under a failed condition that is %j show as %j', (how, shown) => {
+    const findings = [
+      { stage: 'evaluator', subject: 'sum.js', status: 'fail', detail: 'Hard-coded.', ...how },
+    ]
+    const verdict = sampleVerdict('0', 'pass', { status: how.enforced ? 'fail' : 'pass', findings })
+    expect(
+      headlineOf(record(sampleRun(), { type: 'verified', trigger: 'claim', verdict }), false),
+    ).toMatchObject(shown)
+  })
+
   test('a finished plan is no proof', () => {
     const tasks = [
       { id: 'T1', title: 'Fix', status: 'done', addresses: ['C1'], dependsOn: [], writeScope: [] },
@@ -74,6 +91,34 @@ test('the view of 1,000 rounds is no larger than that of 50, and still marks a l
   expect(long.rounds).toMatchObject({ total: 1000, items: { 0: { number: 1000 } } })
 })
 
+test.each(readdirSync(GOLDEN_FOLDER).filter((file) => file.endsWith('.jsonl')))(
+  'every moment of %s has a code to translate it by',
+  (file) => {
+    const { moments } = fold(readJournal(join(GOLDEN_FOLDER, file)))
+    expect(moments.filter(({ kind, phrase }) => kind !== 'noticed' && !phrase)).toEqual([])
+  },
+)
+
+test("the Agents view has the host's team board only for a session that is on it", async () => {
+  const agentOf = (id) => ({ id, session: { header: { cwd: '/project' } } })
+  const member = { name: 'lead', role: 'lead', status: 'running' }
+  const task = { id: 'task-1', subject: 'Port the parser', status: 'pending', ownerName: 'lead' }
+  const services = {
+    agents: { get: agentOf },
+    tools: { get() {} },
+    agentTeams: {
+      tryMembership: ({ id }) => (id === 'member' ? {} : undefined),
+      listMembers: () => [{ ...member, diagnostics: ['private'] }],
+      listTasks: () => [{ ...task, description: 'private' }],
+    },
+  }
+  const sessionOf = (id) => liveSession({ get: (name) => services[name] }, id)
+  const backend = new ConsoleBackend({ find() {} }, sessionOf, ConsoleConfig.parse({}))
+  const teamOf = async (session) => (await backend.handle({ op: 'agents', session })).value.view.team
+  expect(await teamOf('member')).toEqual({ members: [member], tasks: [task] })
+  expect(await teamOf('outsider')).toBeUndefined()
+})
+
 describe('polling', () => {
   function watched(config = {}) {
     const workspace = writeFiles(makeScratch(), { 'src/deep/a.js': 'one' })
@@ -96,7 +141,7 @@ describe('polling', () => {
       tree.digest = '1'
       writeFileSync(join(workspace, 'src/deep/a.js'), 'two')
     }
-    return { tree, glance, edit, isStale: async () => (await glance()).view.run.trust === 'stale' }
+    return { run, tree, glance, edit, isStale: async () => (await glance()).view.run.trust === 'stale' }
   }
 
   test('is tiny and walks no tree while nothing changes, yet notices an edit in a deep folder', async () => {
@@ -109,6 +154,18 @@ describe('polling', () => {
     expect(tree.walks).toBe(2)
     edit()
     expect(await until(isStale)).toBe(true)
+  })
+
+  test('has a new pulse after a journal entry or an edit that the headline does not show', async () => {
+    const { run, tree, glance, edit } = watched({ recheckMs: 3_600_000 })
+    const pulse = async () => (await glance()).view.pulse
+    await until(async () => (await glance()) && tree.walks === 2)
+    const first = await pulse()
+    record(run, { type: 'noticed', text: 'Something.' }, run.updatedAt)
+    const second = await pulse()
+    expect(second).not.toBe(first)
+    edit()
+    await until(async () => (await pulse()) !== second)
   })
 
   test('notices an edit beyond the folders that it can watch', async () => {

@@ -118,6 +118,18 @@ describe('memory', () => {
   })
 })
 
+it('reads past front matter with trailing spaces in a note, and names them in a skill, which DSH would ignore', () => {
+  const text = '--- \nname: a\ndescription: b\n---\t\n\nFirst line\n'
+  write('.longloop/memory/a.md', text)
+  write('.longloop/memory/b.md', '---\n---\nAfter an empty one')
+  write('.dsh/skills/a/SKILL.md', text)
+  expect(knowledgeIndex(workspace).notes.map(({ firstLine }) => firstLine)).toEqual([
+    'First line',
+    'After an empty one',
+  ])
+  expect([...skills.items(workspace)][0].problem).toContain('spaces after a --- line')
+})
+
 describe('paths', () => {
   it.each(['../x', '..', 'a/b', 'a\\b', '/x', '', '.order', 'a\0'])('refuses the name %j', (name) => {
     expect(() => memory.create(workspace, name, 'text')).toThrow('cannot be a name')

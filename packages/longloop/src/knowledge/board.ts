@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { keyOf, parse, Text, validate } from '../schema/index.ts'
-import { failureOf, LIMITS, LongLoopError } from '../util/index.ts'
+import { failureOf, LIMITS, LongLoopError, oneLine } from '../util/index.ts'
 import { changedMeanwhile, readText, revisionOf, type TextFile, writeText } from './files.ts'
 import { moveBefore } from './order.ts'
 
@@ -57,7 +57,7 @@ function parseJson(text: string): unknown {
   try {
     return JSON.parse(text, keepDigits)
   } catch (error) {
-    throw broken(`not valid JSON. ${failureOf(error).message}`)
+    throw broken(`not valid JSON. ${oneLine(failureOf(error).message)}`)
   }
 }
 

@@ -16,12 +16,14 @@ const FrontMatter = z.object({
 })
 
 function describe(text: string): string {
-  const { yaml } = splitFrontMatter(text)
+  const { yaml, isPadded } = splitFrontMatter(text)
   if (yaml === undefined)
     throw new LongLoopError(
       'bad-input',
       'A skill must start with a name and a description between --- lines.',
     )
+  if (isPadded)
+    throw new LongLoopError('bad-input', 'DSH ignores a skill with spaces after a --- line. Remove them.')
   const document = parseDocument(yaml, { prettyErrors: false })
   const [error] = document.errors
   if (error) throw new LongLoopError('bad-input', `The front matter is not valid YAML: ${error.message}.`)

@@ -263,8 +263,8 @@ describe.runIf(hasBrowser)('the console', () => {
             panel,
             [decision, 'Fix the sum', 'A task with', '部署前', '.dsh/skills', 'Port the parser'][number],
           )
-          await until(() =>
-            panel.getByRole('tabpanel').evaluate((box) => box.scrollWidth === box.clientWidth),
+          expect(await panel.getByRole('tabpanel').evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(
+            0,
           )
           if (number > 0 && width === 390) await inspectIn(tabsIn, `${width}-${number}`)
         }

@@ -70,7 +70,7 @@ describe.runIf(hasBrowser)('a Run in the console', () => {
 
   test('keeps the form through a refused start, and can be stepped, steered, amended, restored and stopped', async () => {
     const project = await shared.enter({
-      agent: rounds([bash('echo one > notes.txt')], [bash('echo two > notes.txt')]),
+      agent: rounds([bash('echo ++ one > notes.txt')], [bash('echo two > notes.txt')]),
     })
     const { page, strip, panel } = await project.visit()
     await button(strip, 'Start a Run').click()
@@ -107,13 +107,13 @@ describe.runIf(hasBrowser)('a Run in the console', () => {
     await button(panel, 'Stop the Run').click()
     await sees(strip, 'Aborted')
     await button(region(panel, 'Changes'), /Round 1/).click()
-    await sees(panel, '+one')
+    await sees(panel.locator('[data-line=added]'), '++ one')
     await button(panel, 'Restore this round').click()
     await inspect(page, 'diff')
     expect(project.read('notes.txt')).toBe('two\n')
     await button(panel, 'Restore').click()
     await sees(panel, 'Restored')
-    expect(project.read('notes.txt')).toBe('one\n')
+    expect(project.read('notes.txt')).toBe('++ one\n')
   })
 
   test('asks for a person, who answers, raises the budget and accepts what no check can show', async () => {
@@ -175,9 +175,10 @@ describe.runIf(hasBrowser)('a Run in the console', () => {
     const thawed = bash(
       `node -e "fs.writeFileSync('old.test.js', fs.readFileSync('old.test.js', 'utf8').replace('0', '4'))"`,
     )
-    const relent = checkpoint(bash('echo MIT > LICENSE'))
+    const relent = checkpoint(fixSum)
+    const relicense = () => (project.write({ LICENSE: 'GPL' }), say('The licence is out of my hands.'))
     const evidence = call('run_evidence', { kind: 'file', pointer: 'sum.js', criteria: ['C2'] })
-    const worker = rounds([fixSum, thawed, bash('echo GPL > LICENSE')], [relent.step, evidence, finish()])
+    const worker = rounds([fixSum, thawed, relicense], [relent.step, evidence, finish()])
     const criteria = [{ id: 'C2', status: 'pass', reason: 'It is one clear line.' }]
     const evaluator = steps(call('structured_output', { criteria, counterexamples: [] }))
     const project = await shared.enter({
@@ -227,16 +228,14 @@ describe.runIf(hasBrowser)('a Run in the console', () => {
     expect(await page.locator('.ll [data-tone=good]').count()).toBe(0)
     await inspect(page, 'objected')
 
+    project.write({ LICENSE: files.LICENSE })
     relent.release()
     await sees(strip, 'Done · model-judged')
     await sees(panel, 'Rests on a model’s judgement')
     await sees(strip, '1/2 proven')
     for (const part of [strip, region(panel, 'Status'), panel.locator('.ll-criterion').last()])
       expect(await part.locator('[data-tone=good]').count()).toBe(0)
-    expect([project.read('LICENSE'), project.read('old.test.js')]).toEqual([
-      'MIT\n',
-      expect.stringContaining('=== 4'),
-    ])
+    expect(project.read('old.test.js')).toContain('=== 4')
     await inspect(page, 'model-judged')
   })
 

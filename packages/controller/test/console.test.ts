@@ -10,6 +10,7 @@ import { readJournal } from 'longloop/store'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { ConsoleBackend } from '../src/console/backend.ts'
 import { ConsoleConfig } from '../src/console/config.ts'
+import { historyOf } from '../src/console/history.ts'
 import { headlineOf, runViewOf } from '../src/console/run-view.ts'
 
 function doneRun({ basis = 'census', reason = 'verified', workspace = '/project' } = {}) {
@@ -117,6 +118,11 @@ test("the Agents view has the host's team board only for a session that is on it
   const teamOf = async (session) => (await backend.handle({ op: 'agents', session })).value.view.team
   expect(await teamOf('member')).toEqual({ members: [member], tasks: [task] })
   expect(await teamOf('outsider')).toBeUndefined()
+})
+
+test('the history names a Run whose journal cannot be read', () => {
+  const control = { ids: () => ['R-sample', 'R-broken'], list: () => [doneRun()] }
+  expect(historyOf(control, '/project')).toMatchObject({ runs: { total: 1 }, damaged: ['R-broken'] })
 })
 
 describe('polling', () => {

@@ -1,4 +1,4 @@
-import type { Headline } from 'longloop/console'
+import type { Headline, HistoryView } from 'longloop/console'
 import { dotted, formatMoment, t } from '../locale/index.ts'
 import { formatProven, statusOf } from '../run/status.ts'
 import { glance } from '../state/glance.ts'
@@ -6,7 +6,7 @@ import { show } from '../state/navigation.ts'
 import { useView } from '../state/views.ts'
 import { Icon } from '../ui/icon.tsx'
 import { Section } from '../ui/layout.tsx'
-import { Empty, Loaded } from '../ui/notice.tsx'
+import { Empty, Loaded, Notice } from '../ui/notice.tsx'
 import { MetricsPanel } from './metrics.tsx'
 
 function RunRow({ run }: { run: Headline }) {
@@ -23,28 +23,36 @@ function RunRow({ run }: { run: Headline }) {
   )
 }
 
-export function HistoryTab() {
+function Runs({ runs, metrics }: HistoryView) {
   const current = glance.value.view?.run
+  if (runs.total === 0) return <Empty title={t('history.empty')} hint={t('history.hint')} />
   return (
-    <Loaded remote={useView('history', {})}>
-      {({ runs, metrics }) =>
-        runs.total === 0 ? (
-          <Empty title={t('history.empty')} hint={t('history.hint')} />
-        ) : (
-          <>
-            <MetricsPanel metrics={metrics} />
-            <Section title={t('history.runs')} aside={runs.total}>
-              <ul class="ll-list">
-                {runs.items.map((run) => (
-                  <li key={run.id}>
-                    <RunRow run={run.id === current?.id ? current : run} />
-                  </li>
-                ))}
-              </ul>
-            </Section>
-          </>
-        )
-      }
-    </Loaded>
+    <>
+      <MetricsPanel metrics={metrics} />
+      <Section title={t('history.runs')} aside={runs.total}>
+        <ul class="ll-list">
+          {runs.items.map((run) => (
+            <li key={run.id}>
+              <RunRow run={run.id === current?.id ? current : run} />
+            </li>
+          ))}
+        </ul>
+      </Section>
+    </>
   )
 }
+
+export const HistoryTab = () => (
+  <Loaded remote={useView('history', {})}>
+    {(view) => (
+      <>
+        {view.damaged.map((id) => (
+          <Notice key={id} tone="warn">
+            {t('history.damaged', { id })}
+          </Notice>
+        ))}
+        <Runs {...view} />
+      </>
+    )}
+  </Loaded>
+)

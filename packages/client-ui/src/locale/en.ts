@@ -265,6 +265,7 @@ export const en = {
   'history.empty': 'No Runs yet',
   'history.hint': 'This workspace’s Runs, and what they cost, will be listed here.',
   'history.past': 'This is an earlier Run',
+  'history.damaged': '{id} is left out, as its journal cannot be read. See: longloop audit {id}',
   'history.current': 'Go to the current Run',
 
   // Tasks, memory and skills

@@ -266,6 +266,7 @@ export const zh: typeof en = {
   'history.empty': '还没有 Run',
   'history.hint': '这个工作区的 Run 及其花费会列在这里。',
   'history.past': '这是较早的 Run',
+  'history.damaged': '{id} 的日志无法读取，未计入。请运行：longloop audit {id}',
   'history.current': '查看当前 Run',
 
   // Tasks, memory and skills

@@ -36,7 +36,16 @@ export function AmendCriterion({
   const action = useAction()
   const { id } = criterion
   const close = () => void (isEditing.value = false)
-  const apply = (kind: 'accept' | 'withdraw') => () => action.attempt(() => amend(run.id, { kind, id }))
+  const offer = (kind: 'accept' | 'withdraw') => (
+    <CarefulButton
+      question={t(`amend.${kind}Question`, { id })}
+      yes={t(`amend.${kind}`)}
+      inactive={action.busy}
+      onClick={() => action.attempt(() => amend(run.id, { kind, id }))}
+    >
+      {t(`amend.${kind}`)}
+    </CarefulButton>
+  )
   if (isEditing.value) {
     const save = (values: Values) => amend(run.id, changeOf(criterion, values)).then(close)
     return (
@@ -68,24 +77,8 @@ export function AmendCriterion({
     <>
       <div class="ll-actions">
         <Button onClick={() => (isEditing.value = true)}>{t('amend.change')}</Button>
-        {!run.draft && standing !== 'proven' && standing !== 'accepted' && (
-          <CarefulButton
-            question={t('amend.acceptQuestion', { id })}
-            yes={t('amend.accept')}
-            inactive={action.busy}
-            onClick={apply('accept')}
-          >
-            {t('amend.accept')}
-          </CarefulButton>
-        )}
-        <CarefulButton
-          question={t('amend.withdrawQuestion', { id })}
-          yes={t('amend.withdraw')}
-          inactive={action.busy}
-          onClick={apply('withdraw')}
-        >
-          {t('amend.withdraw')}
-        </CarefulButton>
+        {!run.draft && standing !== 'proven' && standing !== 'accepted' && offer('accept')}
+        {offer('withdraw')}
       </div>
       <Problem error={action.error} />
     </>

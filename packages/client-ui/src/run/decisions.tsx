@@ -9,7 +9,9 @@ import { Section } from '../ui/layout.tsx'
 const AUTHORS = { longloop: 'loop', model: 'model', person: 'person' } satisfies Record<string, IconName>
 
 function MomentRow({ moment }: { moment: Moment }) {
-  const { at, round, by } = moment
+  const { at, by, kind } = moment
+  // These announce the next round, and are recorded under the last.
+  const round = kind === 'round' || kind === 'hold' ? 0 : moment.round
   const { line, quote } = tell(moment)
   return (
     <li class="ll-row ll-top">

@@ -10,11 +10,12 @@ import { Empty, Loaded, Notice } from '../ui/notice.tsx'
 import { Actions } from './actions.tsx'
 import { Attention } from './attention.tsx'
 import { Budget } from './budget.tsx'
-import { Changes, DiffPage } from './changes.tsx'
+import { Changes } from './changes.tsx'
 import { Chart } from './chart.tsx'
 import { Contract } from './contract.tsx'
 import { Criteria } from './criteria.tsx'
 import { Decisions } from './decisions.tsx'
+import { DiffPage } from './diff.tsx'
 import { HandoffPage } from './handoff.tsx'
 import { Plan } from './plan.tsx'
 import { Preflight } from './preflight.tsx'
@@ -28,7 +29,7 @@ function Progress({ run, showMore }: { run: RunView; showMore: ShowMore }) {
   return (
     <>
       <Budget run={run} />
-      {run.chart.some(({ tokens }) => tokens > 0) && (
+      {run.chart.some(({ tokens }) => tokens) && (
         <Chart points={run.chart} totalTests={run.verdict.tests.total} />
       )}
       {run.plan.length > 0 && <Plan tasks={run.plan} />}

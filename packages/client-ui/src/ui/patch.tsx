@@ -1,18 +1,20 @@
 import { t } from '../locale/index.ts'
 import { Output } from './layout.tsx'
 
-function kindOf(line: string): string | undefined {
-  if (/^(--- |\+\+\+ |@@|diff |Index: |={5})/.test(line)) return 'header'
-  return { '+': 'added', '-': 'removed' }[line.charAt(0)]
+/** Only inside a hunk does a sign mark a change: a removed SQL comment starts as a file's header does. */
+function* linesOf(patch: string) {
+  let isInHunk = false
+  for (const text of patch.replace(/\n$/, '').split('\n')) {
+    isInHunk &&= /^[ +\\-]/.test(text)
+    yield { text, kind: isInHunk ? { '+': 'added', '-': 'removed' }[text.charAt(0)] : 'header' }
+    isInHunk ||= text.startsWith('@@')
+  }
 }
 
 export const Patch = ({ text }: { text: string }) => (
   <Output label={t('changes.patch')}>
-    {text
-      .replace(/\n$/, '')
-      .split('\n')
-      .map((line) => (
-        <span class="ll-line" data-line={kindOf(line)}>{`${line}\n`}</span>
-      ))}
+    {Array.from(linesOf(text), (line) => (
+      <span class="ll-line" data-line={line.kind}>{`${line.text}\n`}</span>
+    ))}
   </Output>
 )

@@ -72,7 +72,7 @@ export class ConsoleBackend {
         return polled(runViewOf(run, stale, request), request.since)
       }
       case 'history':
-        return polled(historyOf(control.list(workspace)), request.since)
+        return polled(historyOf(control, workspace), request.since)
       case 'agents': {
         const run = control.find(workspace)
         return polled({ children: run ? control.children(run.id) : [], team: session.team() }, request.since)

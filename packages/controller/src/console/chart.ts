@@ -8,7 +8,8 @@ function pointOf(rounds: Round[], stallBefore: number): ChartPoint {
   return {
     round: rounds.at(-1)?.number ?? 0,
     tests: rounds.findLast(({ passing }) => passing)?.passing?.tests,
-    tokens: Math.round(rounds.reduce((sum, { tokens }) => sum + tokens, 0) / rounds.length),
+    // None yet, in a round that has only just begun.
+    tokens: Math.round(rounds.reduce((sum, { tokens }) => sum + tokens, 0) / rounds.length) || undefined,
     context: contexts.length > 0 ? Math.max(...contexts) : undefined,
     cycle: rounds.some(({ relief }) => relief),
     escalation: rounds.some(({ stall = 0 }, index) => stall > (rounds[index - 1]?.stall ?? stallBefore)),

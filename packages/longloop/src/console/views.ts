@@ -48,7 +48,7 @@ export interface CriterionView {
 export interface ChartPoint {
   round: number
   tests?: number
-  tokens: number
+  tokens?: number
   context?: number
   cycle: boolean
   escalation: boolean
@@ -79,6 +79,8 @@ export interface RunView extends Headline, Pick<Run, 'plan' | 'pins' | 'dispute'
 export interface HistoryView {
   runs: Latest<Headline>
   metrics: Metrics
+  /** The ids of Runs that are left out, as their journals cannot be read. */
+  damaged: string[]
 }
 
 export interface Team {

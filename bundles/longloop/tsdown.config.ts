@@ -1,35 +1,43 @@
 import { writeFile } from 'node:fs/promises'
 import { contractJsonSchema } from 'longloop/contract-file'
 import license from 'rollup-plugin-license'
-import { defineConfig } from 'tsdown'
+import { defineConfig, type UserConfig } from 'tsdown'
 
 /** Inlining a library means shipping its licence. */
 const licences = (name: string) => license({ thirdParty: { output: `lib/licenses/${name}.txt` } })
 
+const forNode = {
+  outDir: 'lib',
+  platform: 'node',
+  target: 'node22',
+  fixedExtension: false,
+  dts: false,
+  loader: { '.yml': 'text' },
+  deps: { alwaysBundle: () => true, onlyBundle: false },
+  logLevel: 'warn',
+} satisfies UserConfig
+
 export default defineConfig([
   {
     // Each file is an entry, `dsh-longloop/NAME`. One build, so that all rows share one copy of each module.
-    entry: ['src/*.ts', '!src/*.d.ts', '!src/stand-in.ts'],
-    outDir: 'lib',
-    platform: 'node',
-    target: 'node22',
-    fixedExtension: false,
-    dts: false,
-    loader: { '.yml': 'text' },
+    ...forNode,
+    entry: ['src/*.ts', '!src/*.d.ts', '!src/stand-in.ts', '!src/bin.ts'],
     plugins: [licences('host')],
     copy: { from: '../../LICENSE', to: 'lib/licenses' },
-    deps: { alwaysBundle: () => true, onlyBundle: false },
-    logLevel: 'warn',
     onSuccess: () =>
       writeFile('lib/contract.schema.json', JSON.stringify(contractJsonSchema(), undefined, 2)),
   },
   {
+    // CommonJS starts sooner: an `import` of `node:fs` or `node:crypto` loads all that it could lazily export.
+    ...forNode,
+    entry: 'src/bin.ts',
+    format: 'cjs',
+    plugins: [licences('terminal')],
+  },
+  {
     // Copied into the profile to outlive the bundle, so it may share no chunk.
+    ...forNode,
     entry: 'src/stand-in.ts',
-    outDir: 'lib',
-    fixedExtension: false,
-    dts: false,
-    logLevel: 'warn',
   },
   {
     // The host loads one CommonJS factory for each package, and lends it React.

@@ -13,13 +13,13 @@ import { openRoom } from './room/index.ts'
 import { openTree, type Place, type Tree } from './tree/index.ts'
 import type { GateContext, OpenVerifier, Terms, Verifier } from './verifier.ts'
 
-function createVerifier(place: Place, current: VerifyConfig): Verifier {
+function createVerifier(place: Place, current: VerifyConfig, inThread: boolean): Verifier {
   const opened = new Map<string, Equipment>()
   function equip(config: VerifyConfig): Equipment {
     const key = JSON.stringify(config)
     const known = opened.get(key)
     if (known) return known
-    const tree = openTree(place, { config: config.tree })
+    const tree = openTree(place, { config: config.tree, inThread })
     const fresh = { tree, config, room: openRoom(tree, config.room) }
     opened.set(key, fresh)
     return fresh
@@ -78,7 +78,10 @@ function createVerifier(place: Place, current: VerifyConfig): Verifier {
 export const verifierWith =
   (config: VerifyConfig): OpenVerifier =>
   (place) =>
-    createVerifier(place, config)
+    createVerifier(place, config, false)
 
-/** Takes the config as it is written in the row. */
-export const verifierFor = (config?: z.input<typeof VerifyConfig>) => verifierWith(VerifyConfig.parse(config))
+/** For a process with no host, which may block on a walk. Takes the config as it is written in the row. */
+export const verifierFor =
+  (config?: z.input<typeof VerifyConfig>): OpenVerifier =>
+  (place) =>
+    createVerifier(place, VerifyConfig.parse(config), true)

@@ -1,2 +1,3 @@
 export { JOURNAL_VERSION, readJournal } from './chain.ts'
-export { canonical, dshHome, type RunKey, Store } from './store.ts'
+export { dshHome } from './home.ts'
+export { canonical, type RunKey, Store } from './store.ts'

@@ -9,17 +9,12 @@ import {
   realpathSync,
   statSync,
 } from 'node:fs'
-import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { apply, fold, isDriven, ORPHANED, type Run } from '../run/index.ts'
 import { hasErrno, LongLoopError } from '../util/errors.ts'
 import { type Head, readChain, START } from './chain.ts'
+import { storeRoot } from './home.ts'
 import { isLocked } from './lock.ts'
-
-export function dshHome(): string {
-  const given = process.env['DSH_HOME']?.trim()
-  return given ? resolve(given.replace(/^~(?=$|[/\\])/, homedir())) : join(homedir(), '.dsh')
-}
 
 /** One name for a folder, however it was reached. */
 export function canonical(workspace: string): string {
@@ -60,7 +55,7 @@ export class Store {
 
   constructor(home: string) {
     this.home = home
-    this.root = join(home, 'longloop')
+    this.root = storeRoot(home)
   }
 
   /** Where a workspace's Runs, pins and snapshots live. */

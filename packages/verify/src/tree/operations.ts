@@ -1,9 +1,7 @@
 import type { TreeLimits } from './config.ts'
 import { hashOf } from './disk.ts'
-import { gitFor, trackedFiles } from './git.ts'
 import { encodeHead, Objects } from './objects.ts'
 import { fromWorkspace, leadsOut } from './paths.ts'
-import { pinScope } from './pin.ts'
 import { Project, rootFrom } from './project.ts'
 import { prune } from './prune.ts'
 import { applyChanges } from './restore.ts'
@@ -14,12 +12,15 @@ export type Operations = Omit<Tree, 'place' | 'close'>
 
 const brief = (changed: Difference[]) => changed.map(({ path, kind }) => ({ path, kind }))
 
-/** The Tree's work, which blocks whichever thread it runs on. */
+/** The Tree's work, which blocks whichever thread it runs on. What a digest does not need is loaded on demand. */
 export function operationsOn(place: Place, limits: TreeLimits): Operations {
   const objects = new Objects(place.store)
   const project = new Project(place, objects, limits)
   return {
-    pin: async () => objects.put(JSON.stringify(pinScope(place, limits.ignoredFolderFiles))),
+    async pin() {
+      const { pinScope } = await import('./pin.ts')
+      return objects.put(JSON.stringify(pinScope(place, limits.ignoredFolderFiles)))
+    },
     async scope(digest) {
       const { workspace, git, quarantined } = project.pinned(digest).scope
       return {
@@ -31,7 +32,10 @@ export function operationsOn(place: Place, limits: TreeLimits): Operations {
     digest: async (scope) => hashOf(encodeHead(project.head(scope))),
     snapshot: async (scope) => project.snapshot(scope),
     dependencies: async (scope) => project.dependencies(scope),
-    tracked: async () => trackedFiles(gitFor(place.workspace), place.workspace),
+    async tracked() {
+      const { gitFor, trackedFiles } = await import('./git.ts')
+      return trackedFiles(gitFor(place.workspace), place.workspace)
+    },
 
     files: async (snapshot) => filesOf(objects, snapshot),
     read: async (snapshot, path) => readFrom(objects, snapshot, path),

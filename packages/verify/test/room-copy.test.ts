@@ -1,8 +1,17 @@
-import { existsSync, mkdtempSync, readdirSync, readFileSync, realpathSync } from 'node:fs'
+import {
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  statSync,
+  truncateSync,
+} from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { writeFiles } from '@longloop/fixtures'
 import { describe, expect, it, vi } from 'vitest'
+import { openRoom, RoomConfig } from '../src/room/index.ts'
 import { has, isConfined, KINDS, project } from './support/rooms.ts'
 
 describe.each(KINDS)('the copy in the %s room', (kind) => {
@@ -39,6 +48,28 @@ describe.each(KINDS)('the copy in the %s room', (kind) => {
     expect(readdirSync(root).sort()).toEqual(['a.txt', 'lib', 'node_modules', 'src'])
     expect(readFileSync(join(root, 'node_modules/dep/index.js'), 'utf8')).toBe('dep')
     expect(readdirSync(outside)).toEqual(['keep.txt'])
+  })
+
+  it('is taken over by a new process, which rewrites only what a check touched', async () => {
+    const { run, tree, snapshot, home } = project(kind, {
+      'a.txt': 'aaa',
+      'src/b.txt': 'b',
+      'src/c.txt': 'c',
+    })
+    const copied = (path) => join(home, 'store/rooms/1/copy/mon projet é', path)
+    await run('cp -p a.txt ~/a; printf xxx > a.txt; touch -r ~/a a.txt; rm src/c.txt; touch src/junk')
+    const { ctimeMs } = statSync(copied('src/b.txt'))
+    async function runAnew() {
+      const room = openRoom(tree, RoomConfig.parse({ isolation: kind }))
+      const request = { command: 'cat a.txt src/*; ls src | xargs', timeoutMs: 240_000 }
+      return (await room.visit(await snapshot(), (inside) => inside.run(request))).stdout
+    }
+    expect(await runAnew()).toBe('aaabcb.txt c.txt\n')
+    expect(statSync(copied('src/b.txt')).ctimeMs).toBe(ctimeMs)
+
+    const record = join(home, 'store/rooms/1.kept')
+    truncateSync(record, statSync(record).size - 20)
+    expect(await runAnew()).toBe('aaabcb.txt c.txt\n')
   })
 
   it.runIf(isConfined)('cannot write to the workspace or the DSH home by their paths', async () => {

@@ -193,6 +193,17 @@ describe.skipIf(!hasGit)('a snapshot', () => {
     expect(composed).toBe(await tree.digest(scope))
   })
 
+  test('sees an edit that a look for dependencies passed over, which itself sees a new folder of them', async () => {
+    const { tree, scope, sh, start } = await project()
+    sh('sleep 0.1')
+    await tree.digest(scope)
+    sh('echo y > src/a.js; mkdir src/build/node_modules')
+    expect((await tree.dependencies(scope)).installed).toContain('src/build/node_modules')
+    expect(await tree.changes(start, await tree.snapshot(scope))).toEqual([
+      { path: 'src/a.js', kind: 'modified' },
+    ])
+  })
+
   test('survives a prune that drops another', async () => {
     const { tree, scope, sh, start } = await project()
     sh('echo y > src/a.js')

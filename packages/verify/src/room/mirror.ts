@@ -1,5 +1,7 @@
-import { chmodSync, lstatSync, mkdirSync, readdirSync } from 'node:fs'
+import { chmodSync, lstatSync, mkdirSync, readdirSync, unlinkSync } from 'node:fs'
 import { settlesAt } from '../tree/disk.ts'
+import { isWorthSaving } from '../tree/saved.ts'
+import { type Kept, loadKept, saveKept, unknown } from './kept.ts'
 import { discard, type Pace } from './pace.ts'
 
 /** What should be at a path. */
@@ -16,25 +18,22 @@ export interface Source<Item extends Wanted> {
   write(file: Item, path: string, target: string): Promise<void> | void
 }
 
-/** What was left at a path. No process can set a ctime, so an equal one shows that nothing has touched it. */
-interface Kept {
-  version: string
-  ctime: number
-  inode: number
-  entries: Map<string, Kept> | undefined
-}
-
 const QUIET = { throwIfNoEntry: false } as const
-const unknown = (): Kept => ({ version: '', ctime: 0, inode: 0, entries: undefined })
 
 /** A folder that is kept between visits, and made to match its source by changing only what differs. */
 export class Mirror {
   readonly #top: string
-  readonly #kept = unknown()
+  readonly #record: string
+  readonly #key: string
+  #kept?: Kept
   #newest = 0
+  #unsaved = 0
 
-  constructor(top: string) {
+  /** `record` is the file, out of a check's reach, that tells the next process what is in this copy of `root`. */
+  constructor(top: string, record: string, root: string) {
     this.#top = top
+    this.#record = record
+    this.#key = `${root} in ${top}`
   }
 
   /** Nothing may run in the copy before this time, or its writes could share a ctime with ours. */
@@ -43,16 +42,19 @@ export class Mirror {
   }
 
   async sync<Item extends Wanted>(source: Source<Item>, top: Item, pace: Pace): Promise<void> {
+    let total = 0
     const syncFile = async (file: Item, path: string, target: string, kept: Kept) => {
       await source.write(file, path, target)
       kept.entries = undefined
       kept.version = file.version
-      this.#stamp(kept, target)
+      stamp(kept, target)
+      this.#unsaved++
     }
 
     const syncFolder = async (folder: Item, path: string, kept: Kept) => {
       const [here, prefix] = path ? [`${this.#top}/${path}`, `${path}/`] : [this.#top, '']
       const wanted = source.list(folder, path)
+      total += wanted.length
       let touched = !kept.entries || !isUntouched(kept, here)
       if (touched) await makeFolder(here)
       const entries = (kept.entries ??= new Map<string, Kept>())
@@ -68,22 +70,29 @@ export class Mirror {
         if (item.isFolder) await syncFolder(item, prefix + item.name, entry)
         else if (entry.entries || entry.version !== item.version || !isUntouched(entry, target)) {
           touched = true
-          if (lstatSync(target, QUIET)) await discard(target)
+          const old = lstatSync(target, QUIET)
+          if (old?.isDirectory()) await discard(target)
+          else if (old) unlinkSync(target)
           await syncFile(item, prefix + item.name, target, entry)
         }
+        this.#newest = Math.max(this.#newest, entry.ctime)
       }
-      if (touched) this.#stamp(kept, here)
+      if (touched) stamp(kept, here)
+      this.#newest = Math.max(this.#newest, kept.ctime)
     }
 
+    this.#kept ??= await loadKept(this.#record, this.#key)
     await syncFolder(top, '', this.#kept)
+    if (!isWorthSaving(this.#unsaved, total)) return
+    this.#unsaved = 0
+    await saveKept(this.#record, this.#key, this.#kept)
   }
+}
 
-  #stamp(kept: Kept, path: string): void {
-    const stats = lstatSync(path, QUIET)
-    kept.ctime = stats?.ctimeMs ?? 0
-    kept.inode = stats?.ino ?? 0
-    this.#newest = Math.max(this.#newest, kept.ctime)
-  }
+function stamp(kept: Kept, path: string): void {
+  const stats = lstatSync(path, QUIET)
+  kept.ctime = stats?.ctimeMs ?? 0
+  kept.inode = stats?.ino ?? 0
 }
 
 function isUntouched(kept: Kept, path: string): boolean {

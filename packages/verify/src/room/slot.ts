@@ -31,7 +31,7 @@ export class Slot {
     this.home = join(this.own, 'home')
     this.scratch = join(this.own, 'scratch')
     this.goCache = join(this.own, 'go-build')
-    this.mirror = new Mirror(this.copy)
+    this.mirror = new Mirror(this.copy, `${folder}.kept`, root)
   }
 
   /** Tools look for config in the folders above a project, so those are cleared as well. */
@@ -63,7 +63,9 @@ export class Slots {
       const lock = /^\d+$/.test(name) && tryLock(join(this.#folder, `${name}.lock`), 0)
       if (!lock) continue
       const folder = join(this.#folder, name)
-      await Promise.all([discard(folder), discard(`${folder}.builds`)]).finally(() => lock.release())
+      await Promise.all(['', '.builds', '.kept'].map((end) => discard(folder + end))).finally(() =>
+        lock.release(),
+      )
     }
     this.#known.clear()
   }

@@ -53,7 +53,7 @@ export class Project {
 
   dependencies(digest: string): Dependencies {
     const { scope, root, rules } = this.pinned(digest)
-    const paths = [...outsideOf(this.#walk(digest), '')]
+    const paths = [...outsideOf(this.#walk(digest, { listingsOnly: true }), '')]
     const saved = (this.#outside ??= new Saved(join(this.#place.store, 'dependencies.json'), {
       scope: '',
       entries: [],
@@ -91,7 +91,7 @@ export class Project {
     return { digest: this.#objects.put(encodeHead({ workspace: scope.workspace, root: listing })), ...found }
   }
 
-  #walk(digest: string): Seen {
+  #walk(digest: string, { listingsOnly = false } = {}): Seen {
     const { root, rules } = this.pinned(digest)
     const saved = (this.#source ??= new Saved(join(this.#place.store, 'source.json'), {
       scope: '',
@@ -103,6 +103,7 @@ export class Project {
       root,
       roleIn: (folder) => rules.in(folder),
       relist,
+      listingsOnly,
       maxFiles: LIMITS.files,
       maxBytes: Infinity,
     })

@@ -4,6 +4,8 @@ import { replaceFile } from './disk.ts'
 /** Saving costs about as much as redoing one file in this many. */
 const WORTH_SAVING = 50
 
+export const isWorthSaving = (redone: number, total: number) => redone * WORTH_SAVING > total
+
 /** A stat cache that outlives the process. Every use checks it against the disk, so an old copy is only slower. */
 export class Saved<Value> {
   readonly value: Value
@@ -22,7 +24,7 @@ export class Saved<Value> {
   /** Notes that `redone` of `total` files were out of date. */
   update(redone: number, total: number): void {
     this.#unsaved += redone
-    if (this.#unsaved * WORTH_SAVING <= total) return
+    if (!isWorthSaving(this.#unsaved, total)) return
     this.#unsaved = 0
     try {
       replaceFile(this.#path, (draft) => writeFileSync(draft, JSON.stringify(this.value)))

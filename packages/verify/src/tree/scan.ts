@@ -1,4 +1,6 @@
 import { lstatSync, readdirSync, type Stats } from 'node:fs'
+import { join } from 'node:path'
+import { isMainThread } from 'node:worker_threads'
 import { LIMITS, LongLoopError } from 'longloop/util'
 import { hashFile, hashOf, ifPresent, modeOf, settlesAt, statOf } from './disk.ts'
 import { byName, encodeListing, type Entry, type ListingKind } from './objects.ts'
@@ -37,21 +39,31 @@ export interface ScanOptions {
   roleIn: (folder: string) => (entry: Candidate) => Role
   /** The roles have changed, so no folder's listing can be reused. */
   relist: boolean
+  /** Only listings are wanted, so the files of a folder that has not changed are left as they were seen. */
+  listingsOnly?: boolean
   maxFiles: number
   maxBytes: number
 }
 
 const QUIET = { throwIfNoEntry: false } as const
 
+/** From there, short paths save the kernel a sixth of a scan. Only the main thread can be sure of staying there. */
+function isCurrentFolder(folder: string): boolean {
+  const [here, there] = isMainThread ? [statOf('.'), statOf(folder)] : []
+  return here !== undefined && here.ino === there?.ino && here.dev === there.dev && process.cwd() === folder
+}
+
 /** Brings what was seen up to date by `lstat` alone. It reads no file: `seal` does, once the size is known to be fine. */
 export class Scan {
   files = 0
   bytes = 0
   readonly #options: ScanOptions
+  readonly #base: string
   readonly #startedAt = Date.now()
 
   constructor(options: ScanOptions) {
     this.#options = options
+    this.#base = isCurrentFolder(options.root) ? '' : `${options.root}/`
   }
 
   get overflowed(): boolean {
@@ -70,13 +82,16 @@ export class Scan {
       (mode === 'folder' || seen.size === stats.size)
     if (!same) this.#restamp(seen, mode, stats)
     if (mode === 'folder') {
-      if (!same || this.#options.relist) this.#list(seen, path)
-      this.#visitEntries(seen, path)
-    } else {
-      this.files++
-      this.bytes += stats.size
-    }
+      const relist = !same || this.#options.relist
+      if (relist) this.#list(seen, path)
+      this.#visitEntries(seen, path, !relist && this.#options.listingsOnly)
+    } else this.#count(seen)
     return true
+  }
+
+  #count(file: Seen): void {
+    this.files++
+    this.bytes += file.size
   }
 
   #restamp(seen: Seen, mode: Entry['mode'], stats: Stats): void {
@@ -108,14 +123,19 @@ export class Scan {
     folder.hash = ''
   }
 
-  #visitEntries(folder: Seen, path: string): void {
-    const prefix = path ? `${this.#options.root}/${path}/` : `${this.#options.root}/`
+  #visitEntries(folder: Seen, path: string, skipFiles = false): void {
+    const prefix = path ? `${this.#base}${path}/` : this.#base
     let gone: Set<Seen> | undefined
     for (const entry of folder.entries ?? []) {
+      if (skipFiles && entry.mode !== 'folder' && entry.hash) {
+        this.#count(entry)
+        continue
+      }
       const stats = lookAt(prefix + entry.name)
       if (!stats && entry.name.includes('\uFFFD')) {
         folder.ctime = 0
-        throw new LongLoopError('bad-input', `The name of ${prefix}${entry.name} is not UTF-8. Rename it.`)
+        const name = join(this.#options.root, path, entry.name)
+        throw new LongLoopError('bad-input', `The name of ${name} is not UTF-8. Rename it.`)
       }
       // Only a folder needs its path, and most entries are files.
       const inner = stats?.isDirectory() ? childOf(path, entry.name) : ''

@@ -92,6 +92,13 @@ test('the view of 1,000 rounds is no larger than that of 50, and still marks a l
   expect(long.rounds).toMatchObject({ total: 1000, items: { 0: { number: 1000 } } })
 })
 
+test('the chart carries the tests passing through rounds that changed nothing', () => {
+  const run = fold(readJournal(join(GOLDEN_FOLDER, 'v1-stalled.jsonl')))
+  const { chart } = runViewOf(run, false, { moments: 1, rounds: 1 })
+  expect(chart.length).toBeGreaterThan(2)
+  expect(new Set(chart.map(({ tests }) => tests))).toEqual(new Set([run.verdict.tests.passed]))
+})
+
 test.each(readdirSync(GOLDEN_FOLDER).filter((file) => file.endsWith('.jsonl')))(
   'every moment of %s has a code to translate it by',
   (file) => {

@@ -60,7 +60,8 @@ function Panels() {
   useLayoutEffect(() => {
     ref.current?.scrollTo(0, 0)
     // The button that led here is gone, and the keyboard's place with it.
-    if (document.activeElement === document.body) ref.current?.focus({ preventScroll: true })
+    const focused = document.activeElement
+    if (focused === document.body || !focused?.checkVisibility()) ref.current?.focus({ preventScroll: true })
   }, [tab.value, page.value])
   const keep = (name: Tab) => !typedIn.value.includes(name) && (typedIn.value = [...typedIn.value, name])
   return (

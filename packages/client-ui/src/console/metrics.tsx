@@ -9,7 +9,7 @@ const NOTHING = '–'
 
 const share = ({ count, of }: Share) => `${count} / ${of}${of ? ` (${Math.round((100 * count) / of)}%)` : ''}`
 const spread = (value?: Spread) => value && t('metrics.spread', { ...value })
-const tally = (counts: [string | number, number][]) => counts.map((pair) => pair.join(': ')).join('\n')
+const tally = (counts: [string, number][]) => counts.map((pair) => pair.join(': ')).join('\n')
 const spend = (value?: Spend) =>
   value &&
   dotted(
@@ -28,7 +28,7 @@ function figuresOf(metrics: Metrics): Record<Exclude<keyof Metrics, 'unmeasured'
     refusedClaims: share(metrics.refusedClaims),
     verificationCoverage: share(metrics.verificationCoverage),
     contractQuality: share(metrics.contractQuality),
-    stalls: tally([...metrics.stalls.entries()]),
+    stalls: tally(metrics.stalls.map((rounds, count) => [t('metrics.atStall', { count }), rounds])),
     firstWrongTurn: spread(metrics.firstWrongTurn),
     deadEnds: String(metrics.deadEnds),
     unknownOutcomes: String(metrics.unknownOutcomes),

@@ -332,6 +332,7 @@ export const en = {
   'metrics.perSuccess': 'Spent for each done Run',
   'metrics.sinceProgress': 'Spent since the last progress',
   'metrics.spread': 'median {median}, at most {max}',
+  'metrics.atStall': 'at {count}',
   'metrics.tokens': '{count} tokens',
   'metrics.cost': 'cost {cost}',
   'metrics.unmeasured': 'What the journal cannot show',

@@ -333,6 +333,7 @@ export const zh: typeof en = {
   'metrics.perSuccess': '每个已完成 Run 的花费',
   'metrics.sinceProgress': '上次进展以来的花费',
   'metrics.spread': '中位数 {median}，最多 {max}',
+  'metrics.atStall': '计数 {count}',
   'metrics.tokens': '{count} token',
   'metrics.cost': '费用 {cost}',
   'metrics.unmeasured': '日志无法反映的内容',

@@ -20,7 +20,9 @@ function Review({ run, review }: { run: RunView; review: NonNullable<RunView['ve
         <p key={id}>{`${id} ${statement}`}</p>
       ))}
       {run.dispute && <p class="ll-prose">{t('review.dispute', { text: run.dispute.blocker })}</p>}
-      {review.judge && <p class="ll-prose">{review.judge.summary}</p>}
+      {review.judge && !run.detail?.includes(review.judge.summary) && (
+        <p class="ll-prose">{review.judge.summary}</p>
+      )}
       {review.judge && <Patch text={review.judge.diff} />}
       <Problem error={action.error} />
       <div class="ll-actions">

@@ -119,9 +119,11 @@ export function Criteria({ run }: { run: RunView }) {
       {!run.draft && findings.map((finding) => finding.status !== 'pass' && <Objection finding={finding} />)}
       {risks.length > 0 && (
         <Notice tone="plain" title={t('risks')}>
-          {risks.map((risk) => (
-            <span key={risk}>{risk}</span>
-          ))}
+          <ul class="ll-bullets">
+            {risks.map((risk) => (
+              <li key={risk}>{risk}</li>
+            ))}
+          </ul>
         </Notice>
       )}
     </Section>

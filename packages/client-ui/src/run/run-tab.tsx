@@ -71,10 +71,8 @@ function RunPage({ id }: { id: string }) {
 
 function CurrentPage({ view }: { view: Glance }) {
   const shown = page.value
-  if (shown.name === 'handoff') return <HandoffPage key={shown.id} id={shown.id} />
-  if (shown.name === 'diff') return <DiffPage key={JSON.stringify(shown)} {...shown} />
-  const id =
-    shown.name === 'run' && view.attempt?.status !== 'preflight' ? (shown.id ?? view.run?.id) : undefined
+  const isStarting = shown.name === 'start' || (shown.name === 'run' && view.attempt?.status === 'preflight')
+  const id = isStarting ? undefined : (shown.id ?? view.run?.id)
   if (id === undefined) {
     if (!view.canWork) return <Empty title={t('start.needsPreset')} hint={t('start.needsPresetHint')} />
     const objective = shown.name === 'start' ? shown.objective : undefined
@@ -82,14 +80,19 @@ function CurrentPage({ view }: { view: Glance }) {
   }
   return (
     <>
-      {id !== view.run?.id && (
-        <Notice tone="plain" title={t('history.past')}>
-          <div>
-            <Button onClick={() => show({ name: 'run' })}>{t('history.current')}</Button>
-          </div>
-        </Notice>
-      )}
-      <RunPage key={id} id={id} />
+      {shown.name === 'handoff' && <HandoffPage key={id} id={id} />}
+      {shown.name === 'diff' && <DiffPage key={JSON.stringify(shown)} {...shown} />}
+      {/* Only hidden under those, so that a half-written answer outlasts a look at the diff. */}
+      <div class="ll-stack ll-loose" hidden={shown.name !== 'run'}>
+        {id !== view.run?.id && (
+          <Notice tone="plain" title={t('history.past')}>
+            <div>
+              <Button onClick={() => show({ name: 'run' })}>{t('history.current')}</Button>
+            </div>
+          </Notice>
+        )}
+        <RunPage key={id} id={id} />
+      </div>
     </>
   )
 }

@@ -72,9 +72,26 @@ function Options() {
   )
 }
 
+/** Preflight can refuse faster than a poll, which leaves the page scrolled to the button. */
+function Refusal({ message }: { message: string }) {
+  const ref = useRef<HTMLDivElement>(null)
+  useEffect(() => {
+    ref.current?.scrollIntoView({ block: 'nearest' })
+  }, [message])
+  return (
+    <div ref={ref}>
+      <Notice tone="bad">{message}</Notice>
+    </div>
+  )
+}
+
+/** The form as it was last sent, which discarding its draft brings back. */
+let submitted: { values: Values; rows: number[] } | undefined
+
 /** Stays filled in through preflight, so that a refused start can be put right. */
 export function StartPage({ view, objective }: { view: Glance; objective?: string }) {
-  const rows = useSignal<number[]>([])
+  const earlier = submitted && submitted.values('objective').trim() === objective ? submitted : undefined
+  const rows = useSignal(earlier?.rows ?? [])
   const cancel = useAction()
   const { attempt, run } = view
   const runAtSubmit = useRef<{ id?: string }>(undefined)
@@ -85,6 +102,7 @@ export function StartPage({ view, objective }: { view: Glance; objective?: strin
   const isChecking = attempt?.status === 'preflight'
   function start(values: Values) {
     runAtSubmit.current = { id: run?.id }
+    submitted = { values, rows: rows.value }
     return ask('start', { contract: contractFrom(values, rows.value), manual: values('manual') !== '' })
   }
   return (
@@ -103,7 +121,7 @@ export function StartPage({ view, objective }: { view: Glance; objective?: strin
           <h3>{t('start')}</h3>
           <p class="ll-muted">{t('start.intro')}</p>
         </div>
-        {attempt?.status === 'failed' && <Problem error={attempt} />}
+        {attempt?.status === 'failed' && <Refusal message={attempt.message} />}
         <Form
           label={t('start')}
           submit={t('start.submit')}
@@ -111,6 +129,7 @@ export function StartPage({ view, objective }: { view: Glance; objective?: strin
           onCancel={run && (() => show({ name: 'run' }))}
           takesFocus
           keepsValues
+          restore={earlier?.values}
         >
           <Field
             name="objective"

@@ -53,7 +53,8 @@ export function statusOf(run: Headline): Look & { label: string } {
   }
   if (isAsking(run)) return { ...NEEDS_PERSON, label: t('state.asking') }
   if (run.awaitsStep) return { ...STATES.paused, label: t('state.stepping') }
-  return { ...STATES[run.state], label: t(`state.${run.state}`) }
+  const look = run.state === 'paused' && needsPerson(run) ? NEEDS_PERSON : STATES[run.state]
+  return { ...look, label: t(`state.${run.state}`) }
 }
 
 /** Nothing more will happen until a person acts, and it was not a person who stopped it. */

@@ -16,6 +16,8 @@ interface FormProps {
   takesFocus?: boolean
   /** The form does not empty once it is submitted. */
   keepsValues?: boolean
+  /** What an earlier submission held, to start from. */
+  restore?: Values
   /** If it fails, what was typed stays, under the reason. */
   onSubmit: (values: Values) => Promise<unknown>
   onCancel?: () => void
@@ -23,11 +25,19 @@ interface FormProps {
   secondary?: boolean
 }
 
+function fillIn(form: HTMLFormElement, values: Values): void {
+  for (const field of form.querySelectorAll<HTMLInputElement>('[name]')) {
+    if (field.type === 'checkbox') field.checked = values(field.name) !== ''
+    else field.value = values(field.name)
+  }
+}
+
 export function Form(props: FormProps) {
-  const { label, submit, children, takesFocus, keepsValues, secondary, onSubmit, onCancel } = props
+  const { label, submit, children, takesFocus, keepsValues, secondary, restore, onSubmit, onCancel } = props
   const ref = useRef<HTMLFormElement>(null)
   const action = useAction()
   useLayoutEffect(() => {
+    if (restore && ref.current) fillIn(ref.current, restore)
     if (takesFocus) ref.current?.querySelector<HTMLElement>('input, textarea')?.focus()
   }, [])
 

@@ -85,7 +85,7 @@ export function runViewOf(run: Run, stale: boolean, shown: { moments: number; ro
     verdict: { findings, review, tests, isolation, risks },
     preflight: run.state === 'draft' ? preflightOf(run) : undefined,
     cacheReads: run.spent.cacheReads,
-    chart: chartOf(run.rounds, run.preflight.verdict.tests.passed),
+    chart: chartOf(run),
     rounds: latest(changing, shown.rounds),
     moments: { ...moments, items: moments.items.map(withShortQuote) },
     bestRound: run.best.round,

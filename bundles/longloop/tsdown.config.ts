@@ -14,6 +14,7 @@ const forNode = {
   dts: false,
   loader: { '.yml': 'text' },
   deps: { alwaysBundle: () => true, onlyBundle: false },
+  checks: { bundlerTimings: false },
   logLevel: 'warn',
 } satisfies UserConfig
 

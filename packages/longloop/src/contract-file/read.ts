@@ -5,6 +5,8 @@ import { ContractRequest, keyOf, validate, type ContractInput } from '../schema/
 import { failureOf, hasErrno, LIMITS, LongLoopError } from '../util/index.ts'
 import { parseSource, type Flaw } from './source.ts'
 
+const MAX_FLAWS = 10
+
 async function readText(path: string, name: string): Promise<string> {
   const bytes = await buffer(createReadStream(path, { end: LIMITS.contractBytes })).catch((error) => {
     const cause = hasErrno(error, 'ENOENT') ? 'there is no such file' : failureOf(error).message
@@ -22,6 +24,7 @@ async function readText(path: string, name: string): Promise<string> {
 function refusal(name: string, flaws: Flaw[]): LongLoopError {
   const lines = flaws
     .toSorted((a, b) => a.line - b.line)
+    .slice(0, MAX_FLAWS)
     .map(({ line, message }) => `${name}, line ${line}: ${message}`)
   return new LongLoopError('bad-input', lines.join('\n'))
 }
@@ -55,7 +58,7 @@ export async function readContractFile(
   if ('value' in result) return withHiddenFrom(dirname(path), contract as ContractInput)
   throw refusal(
     name,
-    result.problems.slice(0, 10).map((problem) => ({
+    result.problems.slice(0, MAX_FLAWS).map((problem) => ({
       line: source.lineOf(problem.path),
       message: `${keyOf(problem.path) || 'the contract'} ${problem.message}`,
     })),

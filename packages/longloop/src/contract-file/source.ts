@@ -4,6 +4,7 @@ import {
   isNode,
   isScalar,
   isSeq,
+  Lexer,
   LineCounter,
   parseDocument,
   visit,
@@ -21,6 +22,15 @@ export interface Flaw {
 
 /** A YAML or JSON text as data, with the way back from a key to its line. */
 export type Source = { data: unknown; lineOf(path: readonly PropertyKey[]): number } | { flaws: Flaw[] }
+
+/** Enough for some 20,000 list items. Within 1 MB, far more would fit, and take the parser minutes and gigabytes. */
+const MAX_TOKENS = 60_000
+
+function isTooDense(text: string): boolean {
+  let tokens = 0
+  for (const token of new Lexer().lex(text)) if (token.trim() && ++tokens > MAX_TOKENS) return true
+  return false
+}
 
 /** Text that YAML takes for its own syntax: `check: ! grep TODO` would pass exactly when it should fail. */
 function swallowedText(document: Document): { offset: number; message: string }[] {
@@ -66,7 +76,10 @@ export function parseSource(text: string, format: Format): Source {
   const lineAt = (offset = 0) => lineCounter.linePos(offset).line
   const clean = text.replaceAll(/\r\n?/g, '\n')
   // JSON goes through the YAML parser too, which knows lines and refuses a key given twice.
-  const document = parseDocument(format === 'json' ? stripJsonComments(clean).replaceAll('\t', ' ') : clean, {
+  const yaml = format === 'json' ? stripJsonComments(clean).replaceAll('\t', ' ') : clean
+  if (isTooDense(yaml))
+    return { flaws: [{ line: 1, message: 'it holds too many keys and values for a contract' }] }
+  const document = parseDocument(yaml, {
     lineCounter,
     merge: true,
     prettyErrors: false,

@@ -1,4 +1,5 @@
-import { liveSession, serveChannel } from 'longloop/dsh/channel'
+import { serveChannel } from 'longloop/dsh/channel'
+import { liveSession } from 'longloop/dsh/live-session'
 import { definePlugin, onUnload, use } from 'longloop/dsh/plugin'
 import { ConsoleBackend } from './console/backend.ts'
 import { ConsoleConfig } from './console/config.ts'

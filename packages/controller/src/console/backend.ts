@@ -1,6 +1,6 @@
 import type { Control } from 'longloop'
 import { ConsoleRequest, type Glance, type Polled, type Reply } from 'longloop/console'
-import type { LiveSession } from 'longloop/dsh/channel'
+import type { LiveSession } from 'longloop/dsh/live-session'
 import { board, revisionOf, saveRunAsSkill } from 'longloop/knowledge'
 import type { Run } from 'longloop/run'
 import { ContractRequest, Intent, parse } from 'longloop/schema'

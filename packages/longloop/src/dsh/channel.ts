@@ -1,4 +1,3 @@
-import type { Team } from '../console/views.ts'
 import { type Context, onUnload } from './plugin.ts'
 
 type Handler = (payload: unknown) => Promise<unknown>
@@ -20,16 +19,6 @@ interface Connection {
       fetch(request: Request): Promise<Response>
     }): Dispose
   }
-}
-
-interface Agent {
-  session: { header: { cwd?: string } }
-}
-
-interface Teams {
-  tryMembership?(agent: Agent): unknown
-  listMembers?(agent: Agent): Team['members']
-  listTasks?(agent: Agent): Team['tasks']
 }
 
 /** Unwraps and wraps as the host's own channels do, so that the page has one way to call. */
@@ -58,32 +47,4 @@ export function serveChannel(ctx: Context, handle: Handler): void {
         })
     onUnload(web, dispose)
   })
-}
-
-/** A session that the host has loaded. */
-export interface LiveSession {
-  workspace: string
-  /** It has LongLoop's tools, whatever its preset is called. */
-  canWork: boolean
-  /** The host's team board, where it has one and the session is on it. */
-  team(): Team | undefined
-}
-
-function teamOf(ctx: Context, agent: Agent): Team | undefined {
-  const teams = ctx.get('agentTeams') as Teams | undefined
-  if (!teams?.listTasks || (teams.tryMembership && !teams.tryMembership(agent))) return undefined
-  return {
-    members: (teams.listMembers?.(agent) ?? []).map(({ name, role, status }) => ({ name, role, status })),
-    tasks: teams
-      .listTasks(agent)
-      .map(({ id, subject, status, ownerName }) => ({ id, subject, status, ownerName })),
-  }
-}
-
-export function liveSession(ctx: Context, id: string): LiveSession | undefined {
-  const agent = (ctx.get('agents') as { get(id: string): Agent | undefined }).get(id)
-  const workspace = agent?.session.header.cwd
-  if (!agent || workspace === undefined) return undefined
-  const tools = ctx.get('tools') as { get(name: string, agent: Agent): unknown }
-  return { workspace, canWork: tools.get('run_finish', agent) !== undefined, team: () => teamOf(ctx, agent) }
 }

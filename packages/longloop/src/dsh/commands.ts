@@ -1,4 +1,5 @@
 import type { Context } from './plugin.ts'
+import type { Agent } from './shapes.ts'
 
 export interface Invocation {
   /** Exactly what was typed after the command's name. */
@@ -21,7 +22,7 @@ interface Commands {
     description: string
     input: { hint: string }
     handler(call: {
-      agent: { session: { id: string; header: { cwd?: string } } }
+      agent: Agent
       rawInput: string
       signal: AbortSignal
     }): Promise<{ kind: 'success' | 'error'; text: string }>

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { parse } from '../schema/parse.ts'
 import type { Context } from './plugin.ts'
-import { type Agent, type Execution, service } from './shapes.ts'
+import { type Agent, cwdOf, type Execution, service } from './shapes.ts'
 
 /** The session that a tool or a piece of prompt is serving. */
 export interface Served {
@@ -9,10 +9,7 @@ export interface Served {
   cwd: string
 }
 
-const servedBy = (agent: Agent): Served => ({
-  session: agent.id,
-  cwd: agent.session.header.cwd ?? process.cwd(),
-})
+const servedBy = (agent: Agent): Served => ({ session: agent.id, cwd: cwdOf(agent) })
 
 export interface ToolContext extends Served {
   signal: AbortSignal

@@ -20,7 +20,6 @@ export interface Context {
   inject(names: string[], start: (ctx: Context) => unknown): unknown
   on(event: string, listener: (...args: never[]) => unknown, options?: { prepend: boolean }): Dispose
   effect(start: () => Dispose): unknown
-  logger: { warn(message: string): void }
 }
 
 export interface Plugin<Config> {

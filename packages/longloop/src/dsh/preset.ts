@@ -1,12 +1,12 @@
-import { createHash } from 'node:crypto'
-import { existsSync, mkdirSync, readFileSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { isSeq, parse, parseDocument } from 'yaml'
 import { failureOf } from '../util/index.ts'
 import { warn } from './boot.ts'
 import type { Context } from './plugin.ts'
-import { hasRegistry, PRESET_ID, type PresetDefinition, registerPreset, STAND_IN } from './preset-registry.ts'
+import { writeFolder } from './preset-folder.ts'
+import { hasRegistry, type PresetDefinition, registerPreset, STAND_IN } from './preset-registry.ts'
 
 export interface Preset {
   /** The two YAML files of presets/longloop. */
@@ -16,41 +16,10 @@ export interface Preset {
   standIn: URL
 }
 
-interface PresetFolders {
-  roots: readonly { path: string; trust: string }[]
-  read(id: string): Promise<string>
-}
-
 /** The host's files hold `!!js` expressions, which are its to evaluate. */
 const YAML = { customTags: [{ tag: 'tag:yaml.org,2002:js', resolve: (source: string) => source }] }
 
-/** `text` under a first line that vouches for it, so that one atomic write carries both. */
-function seal(text: string): string {
-  const digest = createHash('sha256').update(text).digest('hex').slice(0, 16)
-  return `# LongLoop keeps this file up to date until you edit it. Delete it to start afresh. (${digest})\n${text}`
-}
-
-const isEdited = (file: string) => file !== seal(file.slice(file.indexOf('\n') + 1))
-
 const readIfPresent = (path: string) => (existsSync(path) ? readFileSync(path, 'utf8') : undefined)
-
-function writeUnlessEdited(path: string, text: string): void {
-  const current = readIfPresent(path)
-  if (current === undefined || (current !== seal(text) && !isEdited(current))) {
-    writeFileAtomic.sync(path, seal(text))
-  }
-}
-
-async function writeFolder(ctx: Context, { metadata, rows }: Preset): Promise<void> {
-  const presets = ctx.get('agentPresets') as PresetFolders
-  const root = presets.roots.find(({ trust }) => trust === 'user')
-  if (!root) throw new Error('this profile has no folder for presets')
-  const standard = await presets.read('standard')
-  const folder = join(root.path, PRESET_ID)
-  mkdirSync(folder, { recursive: true })
-  writeUnlessEdited(join(folder, 'preset.yml'), metadata)
-  writeUnlessEdited(join(folder, 'agent.cordis.yml'), `${standard}\n${rows}`)
-}
 
 /** Adds one row to the profile's patch, which is where such a host keeps the presets that people add. */
 function leaveStandIn(ctx: Context, module: URL): void {

@@ -4,7 +4,7 @@ import { LongLoopError } from '../util/errors.ts'
 import { startChild } from './children.ts'
 import { isFromPerson, messageFor, textOf } from './messages.ts'
 import type { Context } from './plugin.ts'
-import { type Agent, service } from './shapes.ts'
+import { type Agent, cwdOf, service } from './shapes.ts'
 
 function liveJobs(ctx: Context, agent: Agent): ReturnType<Session['liveJobs']> {
   const jobs = service(ctx, 'jobs')
@@ -36,7 +36,7 @@ export function sessionOf(ctx: Context, agent: Agent): Session {
   const { session } = agent
   return {
     id: agent.id,
-    cwd: session.header.cwd ?? process.cwd(),
+    cwd: cwdOf(agent),
     parent: session.header.origin === 'subagent' ? session.header.parentSession : undefined,
     isBusy: () => agent.status !== 'idle',
     whenIdle: () => agent.whenIdle(),

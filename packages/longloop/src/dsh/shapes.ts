@@ -1,5 +1,6 @@
 // The parts of DSH's objects that the adapter reads. Its packages are never imported: a second copy
 // of one breaks the host, and their exports move between releases.
+import type { Team } from '../console/views.ts'
 import type { Context } from './plugin.ts'
 
 export interface Block {
@@ -41,7 +42,7 @@ export interface Agent {
   ctx: Context
   session: DshSession
   status: string
-  inbox: { nextTurn: readonly Message[]; nextStep: readonly Message[]; remove(id: string): boolean }
+  inbox: { nextTurn: readonly Message[]; remove(id: string): boolean }
   followup(message: Message): void
   inject(message: Message): void
   cancel(cause: { kind: 'hook'; reason: string }, options: { keepInbox: boolean }): void
@@ -89,7 +90,16 @@ interface PromptPart {
 
 /** The host's services by name. Those that a profile may lack are optional. */
 export interface HostServices {
-  agents: { get(id: string): Agent | undefined; list(): Agent[] }
+  agents: {
+    get(id: string): Agent | undefined
+    list(): Agent[]
+    create(options: {
+      sessionId: string
+      meta: { cwd: string }
+      agentOptions: { provider: string; model: string }
+      setup(agentCtx: Context): void
+    }): Promise<{ agent: Agent }>
+  }
   sessions: { flush(session: DshSession): Promise<unknown> }
   tools: {
     get(name: string, scope: Agent): unknown
@@ -118,8 +128,15 @@ export interface HostServices {
     confine(argv: string[], policy: { mode: string; workspaceRoot: string }): Confined | Promise<Confined>
   }
   sandboxPolicy?: { resolve(request: { session: DshSession }): { mode: string } }
+  agentTeams?: {
+    tryMembership?(agent: Agent): unknown
+    listMembers?(agent: Agent): Team['members']
+    listTasks?(agent: Agent): Team['tasks']
+  }
   launchEnvironment?: { get(name: string): { source: string } | undefined }
 }
+
+export const cwdOf = ({ session }: Agent) => session.header.cwd ?? process.cwd()
 
 export const service = <Name extends keyof HostServices>(ctx: Context, name: Name) =>
   ctx.get(name) as HostServices[Name]

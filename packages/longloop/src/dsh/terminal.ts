@@ -1,19 +1,11 @@
 import { randomUUID } from 'node:crypto'
 import type { Context } from './plugin.ts'
+import { service } from './shapes.ts'
 
 interface Selection {
   provider: string
   model: string
   reasoningEffort?: string
-}
-
-interface Agents {
-  create(options: {
-    sessionId: string
-    meta: { cwd: string }
-    agentOptions: { provider: string; model: string }
-    setup(agentCtx: Context): void
-  }): Promise<{ agent: { session: { id: string } } }>
 }
 
 export interface TerminalSession {
@@ -28,7 +20,7 @@ export const defaultModel = (ctx: Context) =>
 /** A new session on the user's default model. An old one is never reopened: a web host may hold it. */
 export async function openSession(ctx: Context, workspace: string): Promise<TerminalSession> {
   const { provider, model, reasoningEffort } = defaultModel(ctx)
-  const { agent } = await (ctx.get('agents') as Agents).create({
+  const { agent } = await service(ctx, 'agents').create({
     sessionId: `session-${randomUUID()}`,
     meta: { cwd: workspace },
     agentOptions: { provider, model },
@@ -40,8 +32,7 @@ export async function openSession(ctx: Context, workspace: string): Promise<Term
       })
     },
   })
-  const sessions = ctx.get('sessions') as { flush(session: unknown): Promise<unknown> }
-  return { id: agent.session.id, flush: () => sessions.flush(agent.session) }
+  return { id: agent.session.id, flush: () => service(ctx, 'sessions').flush(agent.session) }
 }
 
 /** Ends the host in good order. */

@@ -1,5 +1,3 @@
-import { clipStart } from 'longloop/util'
-
 /** Kept beyond the limit until the end, so that a secret which the cut would halve is still seen whole. */
 const MARGIN = 16 * 1024
 
@@ -23,9 +21,13 @@ export class Tail {
     this.#length += text.length
     this.#bytes += Buffer.byteLength(text)
     if (this.#length < 2 * (this.#limit + MARGIN)) return
-    const kept = clipStart(this.#chunks.join(''), this.#limit + MARGIN)
-    this.#chunks = [kept]
-    this.#length = kept.length
+    let dropped = 0
+    for (const { length } of this.#chunks) {
+      if (this.#length - length < this.#limit + MARGIN) break
+      this.#length -= length
+      dropped++
+    }
+    this.#chunks.splice(0, dropped)
   }
 
   read(mask: (text: string) => string): string {

@@ -1,12 +1,14 @@
 import { join, resolve } from 'node:path'
 import { LIMITS, LongLoopError } from 'longloop/util'
 import type { TreeLimits } from './config.ts'
-import { readContent, statOf } from './disk.ts'
+import { hashFile, readContent, statOf } from './disk.ts'
 import { byName, encodeHead, encodeListing, type Head, type Objects } from './objects.ts'
 import { childOf, fromWorkspace } from './paths.ts'
 import { isEnvironment, isInstalledCache, type PinnedScope, Rules } from './rules.ts'
 import { Saved } from './saved.ts'
-import { drop, listingOf, Scan, Seal, type Seen, tooManyFiles, unseen } from './scan.ts'
+import { Scan, tooManyFiles } from './scan.ts'
+import { type Hasher, listingOf, Seal } from './seal.ts'
+import { drop, type Seen, unseen } from './seen.ts'
 import type { Dependencies, Place } from './types.ts'
 
 /** The way from a workspace up to its project's root. */
@@ -46,7 +48,7 @@ export class Project {
 
   snapshot(scope: string): string {
     const pinned = this.pinned(scope)
-    const root = this.#walk(scope)
+    const root = this.#walk(scope, { hasher: this.#store })
     this.#keep(root, pinned.root)
     return this.#objects.put(encodeHead({ workspace: pinned.scope.workspace, root: root.hash }))
   }
@@ -91,7 +93,7 @@ export class Project {
     return { digest: this.#objects.put(encodeHead({ workspace: scope.workspace, root: listing })), ...found }
   }
 
-  #walk(digest: string, { listingsOnly = false } = {}): Seen {
+  #walk(digest: string, { listingsOnly, hasher }: { listingsOnly?: boolean; hasher?: Hasher } = {}): Seen {
     const { root, rules } = this.pinned(digest)
     const saved = (this.#source ??= new Saved(join(this.#place.store, 'source.json'), {
       scope: '',
@@ -114,7 +116,7 @@ export class Project {
     scan.visit(value.root, '', stats)
     if (scan.overflowed) throw tooManyFiles(root)
     value.scope = digest
-    const seal = new Seal('snapshot')
+    const seal = new Seal('snapshot', hasher)
     seal.visit(value.root, root)
     saved.update(relist ? scan.files : seal.filesRead, scan.files)
     return value.root
@@ -129,11 +131,16 @@ export class Project {
       seen.hash = this.#objects.put(listingOf('snapshot', seen))
       return true
     }
-    const content = readContent(path, seen.mode)
-    if (!content) return false
-    const hash = this.#objects.put(content)
-    if (hash !== seen.hash) Object.assign(seen, { hash, size: content.length, ctime: 0 })
-    return true
+    const stored = this.#store(path, seen.mode, seen.size)
+    if (stored && stored.hash !== seen.hash) Object.assign(seen, stored, { ctime: 0 })
+    return stored !== undefined
+  }
+
+  /** Hashes and keeps a file in one read. */
+  readonly #store: Hasher = (path, mode, size) => {
+    if (size > this.#limits.keptFileBytes) return hashFile(path, mode)
+    const content = readContent(path, mode)
+    return content && { hash: this.#objects.put(content), size: content.length }
   }
 
   #keepListings(seen: Seen): void {

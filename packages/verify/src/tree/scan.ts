@@ -2,31 +2,11 @@ import { lstatSync, readdirSync, type Stats } from 'node:fs'
 import { join } from 'node:path'
 import { isMainThread } from 'node:worker_threads'
 import { LIMITS, LongLoopError } from 'longloop/util'
-import { hashFile, hashOf, ifPresent, modeOf, settlesAt, statOf } from './disk.ts'
-import { byName, encodeListing, type Entry, type ListingKind } from './objects.ts'
+import { ifPresent, modeOf, settlesAt, statOf } from './disk.ts'
+import { byName, type Entry } from './objects.ts'
 import { childOf } from './paths.ts'
 import { type Candidate, mayBecomeEnvironment, type Role } from './rules.ts'
-
-/** What was last seen at a path. An empty `hash` is yet to be worked out. */
-export interface Seen extends Entry {
-  /** Zero while a further write could go unnoticed, so that the next scan looks again. */
-  ctime: number
-  mtime: number
-  inode: number
-  entries?: Seen[]
-  /** A folder's entries whose role is `outside`. */
-  outside?: string[]
-}
-
-export const unseen = (name: string): Seen => ({
-  name,
-  mode: 'file',
-  hash: '',
-  size: 0,
-  ctime: 0,
-  mtime: 0,
-  inode: 0,
-})
+import { drop, type Seen, unseen } from './seen.ts'
 
 export const tooManyFiles = (root: string) =>
   new LongLoopError(
@@ -53,7 +33,7 @@ function isCurrentFolder(folder: string): boolean {
   return here !== undefined && here.ino === there?.ino && here.dev === there.dev && process.cwd() === folder
 }
 
-/** Brings what was seen up to date by `lstat` alone. It reads no file: `seal` does, once the size is known to be fine. */
+/** Brings what was seen up to date by `lstat` alone. It reads no file: `Seal` does, once the size is known to be fine. */
 export class Scan {
   files = 0
   bytes = 0
@@ -152,47 +132,5 @@ function lookAt(path: string): Stats | undefined {
     return lstatSync(path, QUIET)
   } catch {
     return statOf(path)
-  }
-}
-
-export function drop(folder: Seen, gone: Set<Seen>): void {
-  folder.entries = folder.entries?.filter((entry) => !gone.has(entry))
-  folder.hash = ''
-  folder.ctime = 0
-}
-
-const EMPTY = hashOf(encodeListing('snapshot', []))
-
-/** As in git, a folder with no file below it is no part of a snapshot. */
-const isHollow = (seen: Entry) => seen.mode === 'folder' && seen.hash === EMPTY
-
-export const listingOf = (kind: ListingKind, folder: Seen) =>
-  encodeListing(
-    kind,
-    (folder.entries ?? []).filter((entry) => !isHollow(entry)),
-  )
-
-/** Works out every missing hash, and counts the files that it had to read. */
-export class Seal {
-  filesRead = 0
-  readonly #kind: ListingKind
-
-  constructor(kind: ListingKind) {
-    this.#kind = kind
-  }
-
-  /** False if it has gone since the scan. */
-  visit(seen: Seen, path: string): boolean {
-    if (seen.hash) return true
-    if (seen.mode !== 'folder') {
-      this.filesRead++
-      const content = hashFile(path, seen.mode)
-      if (content) Object.assign(seen, content)
-      return content !== undefined
-    }
-    const gone = (seen.entries ?? []).filter((entry) => !this.visit(entry, `${path}/${entry.name}`))
-    if (gone.length > 0) drop(seen, new Set(gone))
-    seen.hash = hashOf(listingOf(this.#kind, seen))
-    return true
   }
 }

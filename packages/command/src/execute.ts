@@ -1,53 +1,18 @@
-import type { Caller, Control } from 'longloop'
 import { isDriven, isFinal, metricsOf, type Run, summarize } from 'longloop/run'
 import type { IntentInput, SnapshotRef } from 'longloop/schema'
 import { formatCount, LongLoopError, plural } from 'longloop/util'
 import { helpText } from './grammar/help.ts'
 import { hasFlag, type Request, valueOf } from './grammar/parse.ts'
-import { type CommandName, prefixOf, type Surface } from './grammar/table.ts'
+import type { CommandName } from './grammar/table.ts'
+import { type Handler, type Reply, runOf, type Scene } from './scene.ts'
 import { paragraphs } from './text/columns.ts'
 import { metricsText } from './text/metrics.ts'
 import { preflightText } from './text/preflight.ts'
 import { listText, nextLines, stateLine, statusText } from './text/status.ts'
 import { verdictText } from './text/verdict.ts'
 
-/** The part of `Control` that commands use. */
-export type Runs = Pick<
-  Control,
-  'start' | 'send' | 'find' | 'list' | 'ids' | 'currentTree' | 'handoff' | 'diff' | 'verify' | 'prune'
->
-
-export interface Scene {
-  runs: Runs
-  caller: Caller
-  surface: Surface
-  signal: AbortSignal
-}
-
-export interface Reply {
-  text: string
-  /** What `--json` prints. */
-  json: object
-  /** The Run that the command started or acted on. */
-  run?: Run
-  /** The command worked, and its answer is no. */
-  negative?: boolean
-}
-
-type Handler = (request: Request, scene: Scene) => Reply | Promise<Reply>
-
 // Reading input takes zod and a YAML parser, which `longloop status` should not wait for.
 const inputs = () => import('./inputs.ts')
-
-export function runOf({ id }: Request, { runs, caller, surface }: Scene): Run {
-  const run = runs.find(caller.workspace, id)
-  if (run) return run
-  const start = `${prefixOf(surface)} ${surface === 'terminal' ? 'run ' : ''}OBJECTIVE`
-  throw new LongLoopError(
-    'not-found',
-    id ? `${caller.workspace} has no Run ${id}.` : `${caller.workspace} has no Run. Start one with: ${start}`,
-  )
-}
 
 async function statusOf(run: Run, { runs, surface }: Scene): Promise<Reply> {
   const view = { stale: (await runs.currentTree(run)) !== run.verdict.tree, now: Date.now(), surface }
@@ -159,7 +124,8 @@ const overRuns =
       (id) => `${id} is left out, as its journal cannot be read. See: longloop audit ${id}`,
     )
     const { text, json } = replyFor(all)
-    return { text: paragraphs([text], notices), json: { ...json, leftOut } }
+    const shown = paragraphs(text ? [text] : [], notices) || 'This workspace has no Run yet.'
+    return { text: shown, json: { ...json, leftOut } }
   }
 
 const HANDLERS: Partial<Record<CommandName, Handler>> = {

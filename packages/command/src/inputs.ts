@@ -44,8 +44,8 @@ function checked<Input>(schema: Parameters<typeof validate>[0], input: Input, gi
   throw new LongLoopError('bad-input', lines.join('\n'))
 }
 
-const checkedKeys = (keys: object, given: string) =>
-  checked(ContractRequest.partial(), keys, given) as Partial<ContractInput>
+const SomeKeys = ContractRequest.partial()
+const checkedKeys = (keys: object, given: string) => checked(SomeKeys, keys, given) as Partial<ContractInput>
 
 function budgetOf(request: Request): BudgetInput | undefined {
   const limits = entries(LIMIT_FLAGS).flatMap(([flag, key]) =>

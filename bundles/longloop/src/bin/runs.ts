@@ -1,27 +1,9 @@
 import type { Runs } from '@longloop/command'
-import type { Caller, Control } from 'longloop'
-import { isDriven, type Run } from 'longloop/run'
-import type { IntentInput } from 'longloop/schema'
+import type { Control } from 'longloop'
+import type { Run } from 'longloop/run'
 import type { Store } from 'longloop/store'
 import type { HostProcess } from './host.ts'
-
-/** A Run's rounds need a host. Its checks need one only for a sandbox, where bubblewrap does not work. */
-const STARTS_ROUNDS: IntentInput['kind'][] = ['confirm', 'resume']
-const RUNS_CHECKS: IntentInput['kind'][] = ['amend', 'accept']
-
-/** Prices are in the host's config. */
-const needsPrices = (intent: IntentInput) =>
-  intent.kind === 'amend' &&
-  intent.amendments.some((one) => one.kind === 'budget' && one.budget.cost !== undefined)
-
-async function hasOwnSandbox(workspace: string): Promise<boolean> {
-  const { probeBubblewrap } = await import('@longloop/verify/room')
-  return (await probeBubblewrap(workspace)).usable
-}
-
-/** A Run's settings are in its pins, and may ask for the portable room even where bubblewrap works. */
-const checksNeedHost = async ({ workspace, verdict }: Run) =>
-  verdict.isolation.kind === 'portable' || !(await hasOwnSandbox(workspace))
+import { checksNeedHost, intentNeedsHost, newChecksNeedHost } from './needs-host.ts'
 
 const views = () => import('@longloop/driver/views')
 
@@ -52,16 +34,13 @@ export class TerminalRuns implements Runs {
   }
 
   send: Runs['send'] = async (caller, intent, id) =>
-    (await this.#needsHost(caller, intent, id))
+    this.#host || (await intentNeedsHost(intent, this.find(caller.workspace, id)))
       ? (await this.host()).call('send', { caller, intent, id })
       : (await this.#local()).send(caller, intent, id)
 
   verify: Runs['verify'] = async (caller, contract, signal) => {
     const run = contract ? undefined : this.find(caller.workspace)
-    const needsHost = run
-      ? await checksNeedHost(run)
-      : (await import('longloop/dsh/profile')).isRowPatched(this.store.home, 'longloop-verify') ||
-        !(await hasOwnSandbox(caller.workspace))
+    const needsHost = await (run ? checksNeedHost(run) : newChecksNeedHost(caller.workspace, this.store.home))
     if (!needsHost) return (await this.#local()).verify(caller, contract, signal)
     signal?.throwIfAborted()
     return (await this.host()).call('verify', { caller, contract })
@@ -84,21 +63,10 @@ export class TerminalRuns implements Runs {
     )
   }
 
-  async #needsHost({ workspace }: Caller, intent: IntentInput, id?: string): Promise<boolean> {
-    const { kind } = intent
-    if (this.#host || STARTS_ROUNDS.includes(kind) || needsPrices(intent)) return true
-    const run = this.find(workspace, id)
-    return (
-      RUNS_CHECKS.includes(kind) && run !== undefined && !isDriven(run.state) && (await checksNeedHost(run))
-    )
-  }
-
   async #snapshotsOf({ workspace, preflight }: Run) {
     const { snapshotsFor } = await import('@longloop/verify/snapshots')
-    return snapshotsFor(
-      { workspace, store: this.store.folderOf(workspace), home: this.store.home },
-      preflight,
-    )
+    const place = { workspace, store: this.store.folderOf(workspace), home: this.store.home }
+    return snapshotsFor(place, preflight)
   }
 
   #local(): Promise<Control> {

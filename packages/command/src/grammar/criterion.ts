@@ -19,7 +19,7 @@ export function readCriterion(spec: string, flag: string): CriterionSpec {
   if (bar < 0) return { statement: spec.trim() }
   const statement = spec.slice(0, bar).trim()
   const rest = spec.slice(bar + 1).trim()
-  if (/\|\s*stdout\s/.test(rest) && !/\|\s*stdout\s+\/.+\/$/s.test(rest))
+  if (/[|｜]\s*stdout\s/.test(rest) && !(rest.endsWith('/') && /[|｜]\s*stdout\s+\/.+\/$/s.test(rest)))
     throw new LongLoopError('bad-input', `${flag}: write the output to expect as stdout /pattern/, and last.`)
   for (const [form, read] of EXPECTATIONS) {
     const match = form.exec(rest)

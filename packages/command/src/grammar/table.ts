@@ -70,7 +70,7 @@ export const LIMIT_FLAGS = {
   'on-exhaust': 'onExhaust',
 } as const
 
-const LIMITS = Object.keys(LIMIT_FLAGS) as FlagName[]
+const BUDGET = Object.keys(LIMIT_FLAGS) as FlagName[]
 const CHECKS = [
   'contract',
   'check',
@@ -96,7 +96,7 @@ export interface Command {
 }
 
 export const COMMANDS = {
-  start: { about: 'Start a Run', text: '[OBJECTIVE]', flags: [...CHECKS, ...TERMS, ...LIMITS, ...CONDUCT] },
+  start: { about: 'Start a Run', text: '[OBJECTIVE]', flags: [...CHECKS, ...TERMS, ...BUDGET, ...CONDUCT] },
   confirm: { about: 'Start the draft' },
   status: { about: 'Show where the Run stands', takesId: true },
   list: { about: "List this workspace's Runs" },
@@ -104,7 +104,7 @@ export const COMMANDS = {
   resume: {
     about: 'Continue the Run. A limit given is the new total',
     takesId: true,
-    flags: [...LIMITS, 'answer', 'mode'],
+    flags: [...BUDGET, 'answer', 'mode'],
   },
   stop: { about: 'End the Run for good, or discard the draft', text: '[REASON]' },
   step: { about: 'Let a --manual Run take its next round' },
@@ -115,7 +115,7 @@ export const COMMANDS = {
   amend: {
     about: 'Change the contract. Every amendment is recorded',
     takesId: true,
-    flags: ['change', 'withdraw', 'freeze', 'thaw', 'excuse', ...LIMITS],
+    flags: ['change', 'withdraw', 'freeze', 'thaw', 'excuse', ...BUDGET],
   },
   accept: {
     about: 'Accept what awaits review, or just the criteria or judge named',

@@ -8,7 +8,7 @@ const tally = (counts: [string | number, number][]) =>
   counts.map(([name, count]) => `${name}: ${count}`).join(', ')
 
 export function metricsText(metrics: Metrics): string {
-  if (metrics.runs === 0) return 'This workspace has no Run yet.'
+  if (metrics.runs === 0) return ''
   const figures = {
     Runs: String(metrics.runs),
     'Done, of those that ended': formatShare(metrics.completion),

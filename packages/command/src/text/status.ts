@@ -1,6 +1,6 @@
 import { budgetOf, formatGauge, formatScore, passingCriteria, type Run } from 'longloop/run'
 import { formatCount } from 'longloop/util'
-import { prefixOf, type Surface } from '../grammar/table.ts'
+import { flagOf, LIMIT_FLAGS, prefixOf, type Surface } from '../grammar/table.ts'
 import { columns, paragraphs, section } from './columns.ts'
 import { excusable, preflightText } from './preflight.ts'
 import { headline, resultLines, reviewLines } from './verdict.ts'
@@ -40,9 +40,8 @@ function nextCommands(run: Run, surface: Surface): string[] {
 const raisedLimits = (run: Run) =>
   budgetOf(run, run.updatedAt)
     .filter(({ used, limit }) => used >= limit)
-    .map(({ name }) =>
-      name === 'time' ? '--time TIME' : `--${name === 'toolCalls' ? 'tool-calls' : name} N`,
-    )
+    .flatMap(({ name }) => Object.entries(LIMIT_FLAGS).filter(([, key]) => key === name))
+    .map(([flag]) => `--${flag} ${flagOf(flag)?.value}`)
     .join(' ')
 
 /** What a person can usefully type now. */
@@ -71,7 +70,7 @@ const localTime = (at: number) =>
   new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ')
 
 export function listText(runs: Run[]): string {
-  if (runs.length === 0) return 'This workspace has no Run yet.'
+  if (runs.length === 0) return ''
   const rows = runs.map((run) => [
     run.id,
     localTime(run.createdAt),

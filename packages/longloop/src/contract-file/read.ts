@@ -1,4 +1,4 @@
-import { createReadStream } from 'node:fs'
+import { open } from 'node:fs/promises'
 import { dirname, resolve } from 'node:path'
 import { buffer } from 'node:stream/consumers'
 import { ContractRequest, keyOf, validate, type ContractInput } from '../schema/index.ts'
@@ -8,7 +8,8 @@ import { parseSource, type Flaw } from './source.ts'
 const MAX_FLAWS = 10
 
 async function readText(path: string, name: string): Promise<string> {
-  const bytes = await buffer(createReadStream(path, { end: LIMITS.contractBytes })).catch((error) => {
+  const read = open(path).then((file) => buffer(file.createReadStream({ end: LIMITS.contractBytes })))
+  const bytes = await read.catch((error) => {
     const cause = hasErrno(error, 'ENOENT') ? 'there is no such file' : failureOf(error).message
     throw new LongLoopError('bad-input', `Cannot read the contract ${name}: ${cause}.`)
   })

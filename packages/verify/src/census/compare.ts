@@ -8,6 +8,8 @@ export interface Allowances {
   thawed?: (file: string) => boolean
   /** Keys of tests shown to flake on the starting tree. */
   flaky?: string[]
+  /** Whether a file that preflight saw no test in may have had some, in a step that did not run. */
+  wasUnreached?: (file: string) => boolean
 }
 
 export interface Comparison {
@@ -31,6 +33,7 @@ export interface Comparison {
   selfWritten: Test[]
 }
 
+const holderOf = ({ definedIn, file }: Test) => definedIn ?? file
 const ran = (test: Test) => test.passed + test.failed
 
 /** A test's file, then each suite that it is in, then itself. */
@@ -97,8 +100,12 @@ export function compareCensus(before: Census, now: Census, allow: Allowances): C
       .filter((test) => test.failed > 0)
       .map((test) => (test.error ? scopeOfError(test) : keyOf(test))),
   )
+  const seenFiles = new Set(before.tests.map(holderOf))
   const wasUnseen = (test: Test) =>
-    before.gaps.length > 0 || before.runners.length === 0 || scopesOf(test).some((scope) => unseen.has(scope))
+    (!seenFiles.has(holderOf(test)) && allow.wasUnreached?.(holderOf(test))) ||
+    before.gaps.length > 0 ||
+    before.runners.length === 0 ||
+    scopesOf(test).some((scope) => unseen.has(scope))
   const skippedAtFirst = new Set(before.tests.filter((test) => test.skipped > 0).map(keyOf))
 
   for (const [key, test] of later) {
@@ -121,7 +128,7 @@ export function compareCensus(before: Census, now: Census, allow: Allowances): C
   const running = new Set(now.tests.filter((test) => ran(test) > 0).flatMap(scopesOf))
 
   const broken = new Set(found.failed.filter((test) => test.error).map(scopeOfError))
-  const isThawed = (test: Test) => allow.thawed?.(test.definedIn ?? test.file) ?? false
+  const isThawed = (test: Test) => allow.thawed?.(holderOf(test)) ?? false
   const thawedStillRun = now.tests.some((test) => ran(test) > 0 && isThawed(test))
   const stillSkipped = new Set(found.skipped.map(keyOf))
   for (const [key, test] of earlier) {

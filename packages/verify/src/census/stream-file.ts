@@ -20,7 +20,7 @@ export async function* streamText(path: string): AsyncGenerator<string> {
 }
 
 /** The text of a small file in a room, or nothing if it cannot be read. */
-export async function readText(room: CensusRoom, path: string): Promise<string> {
+export async function readRoomText(room: CensusRoom, path: string): Promise<string> {
   const found = await room.locate(path)
   return found ? text(streamText(found)).catch(() => '') : ''
 }

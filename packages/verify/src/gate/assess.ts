@@ -9,14 +9,19 @@ import {
   nameOf,
 } from '../census/index.ts'
 import type { Check } from '../checks.ts'
+import { thawTest } from '../judge/edits.ts'
 import type { Execution } from './execute.ts'
+import type { Gate } from './gate.ts'
 
 const SHOWN_TESTS = 20
 /** A runner exits with the same error for this as for a failing test. */
 const MISSED_COVERAGE =
   /\b(coverage|uncovered)\b.{0,200}\b(not meet|exceeds?) .{0,200}threshold|coverage threshold for .{0,80} not met|Required test coverage of \S+ not reached/i
 
-export const NO_CENSUS: Census = { runners: [], tests: [], gaps: [] }
+/** What a run of a check is compared with. */
+interface Standard extends Pick<Allowances, 'flaky' | 'wasUnreached'> {
+  census: Census
+}
 
 export interface Assessment {
   result: Omit<CriterionResult, 'id'>
@@ -29,7 +34,7 @@ function excusedExitProblems({ exitCode, mayBeCutShort, keptGoing, stdout, stder
   if (MISSED_COVERAGE.test(stdout + stderr)) return ['The check missed a coverage threshold.']
   if (!mayBeCutShort) return []
   return keptGoing
-    ? [`The check exited ${exitCode}, even with its excused and flaky tests overlooked.`]
+    ? [`The check exited ${exitCode}, even with its runners told to overlook the excused and flaky tests.`]
     : [
         `The check exited ${exitCode}. Its failing tests are excused or flaky, but may have kept a later step from running. The test runner needs a check of its own.`,
       ]
@@ -58,13 +63,16 @@ function problemsOf({ expect, hidden }: Check, execution: Execution, comparison:
 
 /** Holds one run of a check to its expectations, and to the census of the start. */
 export function assess(
+  { contract, config }: Gate,
   check: Check,
   execution: Execution,
-  standard: { census: Census; allow: Allowances; outputTail: number },
+  standard: Standard,
 ): Assessment {
+  const isThawed = thawTest(contract.thaw)
+  const thawed = (file: string) => file !== '' && isThawed(file)
   const { census, unrunnable, durationMs } = execution
-  const comparison = compareCensus(standard.census, census, standard.allow)
-  const tail = (text: string) => clipStart(text, standard.outputTail)
+  const comparison = compareCensus(standard.census, census, { ...standard, excuse: contract.excuse, thawed })
+  const tail = (text: string) => clipStart(text, config.outputTail)
   const output = check.hidden ? undefined : { stdout: tail(execution.stdout), stderr: tail(execution.stderr) }
   if (unrunnable) {
     const detail = `The check could not start${check.hidden ? '.' : `: ${unrunnable}`}`
@@ -77,7 +85,8 @@ export function assess(
   const problems = problemsOf(check, execution, comparison)
   const counts = countTests(census)
   // Tests that did not run must not drop out of the count.
-  if (!comparison.holds) counts.total = Math.max(counts.total, countTests(standard.census).total)
+  const atStart = countTests(standard.census)
+  if (!comparison.holds) counts.total = Math.max(counts.total, atStart.total - atStart.skipped)
   const hasCensus = census.runners.length + standard.census.runners.length > 0
   const blocking = check.hidden ? [] : [...comparison.failed, ...comparison.skipped, ...comparison.missing]
   const passed = hasCensus

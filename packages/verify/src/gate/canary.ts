@@ -10,7 +10,7 @@ import {
   type RunnerName,
 } from '../census/index.ts'
 import { type Check, idOf } from '../checks.ts'
-import { readScripts } from '../judge/package-json.ts'
+import { readScripts } from '../package-json.ts'
 import type { Baseline } from '../pins.ts'
 import { readText } from '../project.ts'
 import { circumstancesOf, execute, type Execution } from './execute.ts'

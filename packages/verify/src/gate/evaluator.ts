@@ -4,7 +4,7 @@ import { clip, oneLine } from 'longloop/util'
 import { z } from 'zod'
 import { readText } from '../project.ts'
 import type { GateRequest } from '../verifier.ts'
-import { failure } from './conditions.ts'
+import { failure } from './finding.ts'
 import type { Gate } from './gate.ts'
 import { askReader } from './reader.ts'
 

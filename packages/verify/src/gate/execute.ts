@@ -5,9 +5,9 @@ import { runInNewContext } from 'node:vm'
 import { formatCommand } from 'longloop/run'
 import type { Digest, Isolation } from 'longloop/schema'
 import { clip, clipStart, oneLine } from 'longloop/util'
-import { type Census, instrument, isRunnerAlone } from '../census/index.ts'
+import { type Census, countTests, instrument, isRunnerAlone } from '../census/index.ts'
 import { type Check, idOf } from '../checks.ts'
-import { readScripts } from '../judge/package-json.ts'
+import { readScripts } from '../package-json.ts'
 import type { Inside, RunResult } from '../room/index.ts'
 import { type Gate, visit } from './gate.ts'
 
@@ -15,12 +15,12 @@ const KEPT_OUTPUT = 30_000
 const PATTERN_TIMEOUT_MS = 5000
 
 /** What one run of a check did, before anything is made of it. */
-export interface Execution extends Omit<RunResult, 'truncated'> {
+export interface Execution extends RunResult {
   timeoutMs: number
   stdoutMatches: boolean
   fileExists: boolean
   census: Census
-  /** A step may not have run, because a test failed before it. */
+  /** It failed, and may have had steps left to run. */
   mayBeCutShort: boolean
   keptGoing: boolean
   /** Those of the `watch` files that it wrote to. */
@@ -68,7 +68,6 @@ async function runIn(inside: Inside, gate: Gate, check: Check, trial: Trial): Pr
   const census = await probe.read()
   const [stdout, stderr] = [stripVTControlCharacters(result.stdout), stripVTControlCharacters(result.stderr)]
   const scripts = await readScripts(gate.tree, trial.snapshot)
-  const wasStopped = result.exitCode !== 0 && census.tests.some(({ failed }) => failed > 0)
   return {
     ...result,
     stdout: clipStart(stdout, KEPT_OUTPUT),
@@ -77,7 +76,7 @@ async function runIn(inside: Inside, gate: Gate, check: Check, trial: Trial): Pr
     stdoutMatches: expect?.stdout === undefined || matches(expect.stdout, stdout),
     fileExists: expect?.file === undefined || (await inside.locate(expect.file)) !== undefined,
     census,
-    mayBeCutShort: wasStopped && !isRunnerAlone(check.check, scripts, { census, output: stdout }),
+    mayBeCutShort: result.exitCode !== 0 && !isRunnerAlone(check.check, scripts, { census, output: stdout }),
     keptGoing: keepGoing,
     rewrote: watch.filter((_, index) => before[index] !== after[index]),
     isolation: inside.isolation,
@@ -86,9 +85,9 @@ async function runIn(inside: Inside, gate: Gate, check: Check, trial: Trial): Pr
 }
 
 /** What a result depends on besides the tree and the command. */
-export function circumstancesOf({ contract: { env, expose, network }, dependencies }: Gate): unknown[] {
+export function circumstancesOf({ contract: { env, expose, network, thaw }, dependencies }: Gate): unknown[] {
   const { digest, installed, generated } = dependencies
-  return [digest, installed, generated, env.map((name) => [name, process.env[name]]), expose, network]
+  return [digest, installed, generated, env.map((name) => [name, process.env[name]]), expose, network, thaw]
 }
 
 /** A check that can see the network or exposed files may come out differently with nothing else changed. */
@@ -122,7 +121,8 @@ export async function runToEnd(
   stopped: Execution,
 ): Promise<Execution> {
   const { mayBeCutShort, census } = stopped
-  const canGoOn = census.gaps.length === 0 && !census.runners.includes('report')
+  const canGoOn =
+    countTests(census).failed > 0 && census.gaps.length === 0 && !census.runners.includes('report')
   if (!mayBeCutShort || !canGoOn || check.expect?.exit) return stopped
   return execute(gate, check, { ...trial, keepGoing: true })
 }

@@ -1,15 +1,15 @@
 import type { Digest } from 'longloop/schema'
-import { type Census, failingTests, keyOf } from '../census/index.ts'
+import { type Census, keyOf } from '../census/index.ts'
 import { type Check, idOf } from '../checks.ts'
 import { judgePaths } from '../judge/derive.ts'
 import { describeEdits } from '../judge/diff.ts'
 import { type JudgeEdit, thawTest, toUndo } from '../judge/edits.ts'
-import { cleanPath, isUnder } from '../paths.ts'
-import { type Baseline, getRecord } from '../pins.ts'
-import type { Edit } from '../tree/index.ts'
-import { assess, type Assessment, NO_CENSUS } from './assess.ts'
+import type { Baseline } from '../pins.ts'
+import { assess, type Assessment } from './assess.ts'
+import { holdToBaseline } from './baseline.ts'
 import { execute, type Execution, runToEnd, type Trial } from './execute.ts'
 import type { Gate } from './gate.ts'
+import { withHidden } from './hidden.ts'
 
 /** The tree that the worker hands in. */
 export interface Delivery {
@@ -27,60 +27,6 @@ export interface Outcome extends Assessment {
   disputable?: boolean
   /** It passed on a runner that is not the pinned one. */
   isTainted?: boolean
-}
-
-/** `snapshot` with a check's hidden files in place, and without anything that the worker put among them. */
-export async function withHidden({ tree, pins }: Gate, check: Check, snapshot: Digest): Promise<Digest> {
-  if (!check.hidden) return snapshot
-  const places = Object.keys(check.hidden).map(cleanPath)
-  const planted = (await tree.changes(pins.start, snapshot)).filter(
-    ({ path, kind }) =>
-      kind === 'added' && places.some((place) => isUnder(path, place) || isUnder(place, path)),
-  )
-  const cleared = await tree.compose(
-    snapshot,
-    planted.map(({ path }) => [path, null]),
-  )
-  return tree.compose(
-    cleared,
-    (pins.hidden[idOf(check)] ?? []).map((file) => [file.path, file]),
-  )
-}
-
-export function assessIn(
-  gate: Gate,
-  check: Check,
-  execution: Execution,
-  start: { census: Census; flaky?: string[] },
-) {
-  const isThawed = thawTest(gate.contract.thaw)
-  const thawed = (file: string) => file !== '' && isThawed(file)
-  const allow = { excuse: gate.contract.excuse, thawed, flaky: start.flaky }
-  return assess(check, execution, { census: start.census, allow, outputTail: gate.config.outputTail })
-}
-
-/** Reruns a check on the tree that its judge was pinned from, and returns the keys of the tests that flake there. */
-export async function findFlaky(gate: Gate, check: Check, first: Pick<Execution, 'census' | 'durationMs'>) {
-  const { flakyReruns, rerunUnder } = gate.config
-  const snapshot = await withHidden(gate, check, gate.pins.start)
-  const runs = [first.census]
-  for (let attempt = 1; attempt <= flakyReruns && first.durationMs < rerunUnder; attempt++)
-    runs.push((await execute(gate, check, { snapshot, attempt, keepGoing: true })).census)
-  return failingTests(runs).flatMap(({ key, flaky }) => (flaky ? key : []))
-}
-
-/** A test that passed its one run at preflight may still be flaky. The starting tree can tell, if nothing else moved. */
-async function allowingFlakes(gate: Gate, check: Check, execution: Execution, baseline: Baseline) {
-  const { census } = await getRecord<Execution>(gate.tree, baseline.execution)
-  const assessment = assessIn(gate, check, execution, { census, flaky: baseline.flaky })
-  const { failed } = assessment.comparison
-  const { pins, dependencies } = gate
-  if (failed.length === 0 || pins.judge.snapshot !== pins.start || dependencies.digest !== pins.dependencies)
-    return assessment
-  const passedThen = new Set(census.tests.filter((test) => test.failed === 0).map(keyOf))
-  if (!failed.every((test) => passedThen.has(keyOf(test)))) return assessment
-  const flaky = await findFlaky(gate, check, { census, durationMs: baseline.durationMs })
-  return assessIn(gate, check, execution, { census, flaky: [...baseline.flaky, ...flaky] })
 }
 
 /** Runs a check and assesses it. Tests that are allowed to fail do not keep its later steps from counting. */
@@ -104,7 +50,7 @@ async function runOn(gate: Gate, check: Check, baseline: Baseline, { snapshot: b
   )
   const snapshot = await withHidden(gate, check, base)
   const assessment = await runWhole(gate, check, { snapshot, protect }, (each) =>
-    allowingFlakes(gate, check, each, baseline),
+    holdToBaseline(gate, check, each, baseline),
   )
   const { execution } = assessment
   if (baseline.selfWritten)
@@ -116,11 +62,11 @@ async function runOn(gate: Gate, check: Check, baseline: Baseline, { snapshot: b
 }
 
 async function undo({ tree }: Gate, snapshot: Digest, edits: JudgeEdit[]): Promise<Digest> {
-  const entries = edits.map(({ path, undo: edit }): [string, Edit] => [path, edit])
-  const [removals, writes] = [true, false].map((isRemoval) =>
-    entries.filter(([, edit]) => isRemoval === !edit),
+  const { removals = [], writes = [] } = Object.groupBy(
+    edits.map((edit) => [edit.path, edit.undo] as const),
+    ([, edit]) => (edit ? 'writes' : 'removals'),
   )
-  return tree.compose(await tree.compose(snapshot, removals ?? []), writes ?? [])
+  return tree.compose(await tree.compose(snapshot, removals), writes)
 }
 
 /** Runs the pinned judge against the new source and, if the worker touched the judge, the tree as delivered too. */
@@ -129,7 +75,7 @@ export async function judgeCheck(gate: Gate, check: Check, delivery: Delivery): 
   if (!baseline) {
     const { snapshot } = delivery
     const assessment = await runWhole(gate, check, { snapshot }, (each) =>
-      assessIn(gate, check, each, { census: skipsOf(each.census) }),
+      assess(gate, check, each, { census: skipsOf(each.census) }),
     )
     return { ...assessment, check, snapshot }
   }
@@ -146,7 +92,7 @@ export async function judgeCheck(gate: Gate, check: Check, delivery: Delivery): 
     const flaky = [...baseline.flaky, ...delivered.comparison.flaky.map(keyOf)]
     Object.assign(
       delivered,
-      assessIn(gate, check, delivered.execution, { census: pinned.execution.census, flaky }),
+      assess(gate, check, delivered.execution, { census: pinned.execution.census, flaky }),
     )
   }
   const outcome = { ...pinned, check, delivered }
@@ -154,7 +100,7 @@ export async function judgeCheck(gate: Gate, check: Check, delivery: Delivery): 
   if (pinnedPasses && deliveredPasses) return { ...outcome, result: delivered.result }
 
   const own = { census: delivered.execution.census, flaky: baseline.flaky }
-  const onItsOwn = assessIn(gate, check, delivered.execution, own).result
+  const onItsOwn = assess(gate, check, delivered.execution, own).result
   const disputable = onItsOwn.status === 'pass'
   const { result } = pinnedPasses ? delivered : pinned
   const failsAnotherWay = !disputable && onItsOwn.detail !== result.detail
@@ -167,6 +113,7 @@ export async function judgeCheck(gate: Gate, check: Check, delivery: Delivery): 
 
 /** With no census from the start, nothing says that a skipped test ever ran. */
 const skipsOf = ({ tests }: Census): Census => ({
-  ...NO_CENSUS,
+  runners: [],
+  gaps: [],
   tests: tests.filter(({ skipped }) => skipped > 0),
 })

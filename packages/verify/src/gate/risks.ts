@@ -6,8 +6,8 @@ import { describeEdits } from '../judge/diff.ts'
 import type { JudgeEdit } from '../judge/edits.ts'
 import { isInstalled } from '../judge/installed.ts'
 import type { Dependencies } from '../tree/index.ts'
+import { selfWrittenIn } from './counts.ts'
 import type { Outcome } from './judge-check.ts'
-import { selfWrittenIn } from './tally.ts'
 
 const DEPENDENCY_FILE =
   /(^|\/)(package(-lock)?\.json|pnpm-lock\.yaml|(yarn|bun|Cargo|uv|poetry)\.lock|requirements[^/]*\.txt|pyproject\.toml|go\.(mod|sum)|Cargo\.toml|pom\.xml)$/

@@ -13,7 +13,7 @@ import {
 } from '../judge/installed.ts'
 import { isUnder, matcherOf } from '../paths.ts'
 import { readText } from '../project.ts'
-import { failure } from './conditions.ts'
+import { failure } from './finding.ts'
 import type { Gate } from './gate.ts'
 import { type Delivery, judgeCheck } from './judge-check.ts'
 

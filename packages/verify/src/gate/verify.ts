@@ -4,15 +4,17 @@ import { diffJudge } from '../judge/diff.ts'
 import { judgeEdits } from '../judge/edits.ts'
 import type { GateRequest } from '../verifier.ts'
 import { runCanary } from './canary.ts'
-import { failure, frozenFindings, stubFindings } from './conditions.ts'
+import { countRun } from './counts.ts'
 import { evaluate } from './evaluator.ts'
+import { failure } from './finding.ts'
+import { frozenFindings } from './frozen.ts'
 import { addedConditions, deliverableConditions, pinnedChecks } from './further-checks.ts'
 import type { Gate } from './gate.ts'
 import { type Delivery, judgeCheck, type Outcome } from './judge-check.ts'
 import { risksOf } from './risks.ts'
 import { runnerFindings, setAsideEnvironments, type Work } from './runner-changes.ts'
 import { type Entry, isDisputable, isOpen, isRequired, Standing } from './standing.ts'
-import { tally } from './tally.ts'
+import { stubFindings } from './stubs.ts'
 
 type Claim = Omit<GateRequest, 'contract' | 'preflight' | 'previous'> & {
   previous?: Verdict
@@ -128,7 +130,7 @@ export async function verify(gate: Gate, claim: Claim): Promise<Verdict> {
 
   const results = standing.entries.map(({ result }) => result)
   const outcomes = standing.entries.flatMap(({ outcome }) => outcome ?? [])
-  const { tests, memo, vanished } = await tally(tree, outcomes, claim.previous?.memo)
+  const { tests, memo, vanished } = await countRun(tree, outcomes, claim.previous?.memo)
   const isolation = await isolationOf(gate, outcomes)
   const isFinal = isWhole && !lacksEvaluator
   const diff = () => diffJudge(tree, [pins.judge.snapshot, snapshot], edits)
@@ -146,3 +148,5 @@ export async function verify(gate: Gate, claim: Claim): Promise<Verdict> {
     memo,
   }
 }
+
+export const NO_CLAIM = { accepted: [], finishedTasks: [], evidence: [], evaluate: false }

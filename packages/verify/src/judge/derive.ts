@@ -104,3 +104,12 @@ export async function deriveJudge(project: Project, reaches: Reach[], reported: 
 /** The judge's files, without the tests of other packages in a monorepo. */
 export const judgePaths = ({ files, parted }: Judge): string[] =>
   [...files.map(({ path }) => path), ...parted].filter((path) => !path.startsWith('../') || !isTestPath(path))
+
+export const emptyJudge = (snapshot: Digest): Judge => ({
+  snapshot,
+  files: [],
+  parted: [],
+  absent: [],
+  scripts: [],
+  programs: [],
+})

@@ -2,10 +2,10 @@ import { createHash } from 'node:crypto'
 import { readdir, readFile, realpath } from 'node:fs/promises'
 import { dirname, join, relative } from 'node:path'
 import type { Change } from 'longloop'
+import { readPackageJson } from '../package-json.ts'
 import { isUnder } from '../paths.ts'
 import type { Dependencies } from '../tree/index.ts'
 import { isConfigPath } from './kinds.ts'
-import { readPackageJson } from './package-json.ts'
 
 const RUNNERS = ['vitest', 'jest', 'mocha', 'ava', 'tap', 'chai', 'expect', 'should', 'uvu']
 const RUNNER_PART = /^(@(vitest|jest)\/.+|jest-.+|expect|chai)$/

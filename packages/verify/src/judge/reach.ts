@@ -1,10 +1,10 @@
 import { posix } from 'node:path'
 import type { Command } from 'longloop/schema'
 import picomatch from 'picomatch'
+import { readPackageJson } from '../package-json.ts'
 import type { Project } from '../project.ts'
 import { bash, type Dialect, type Invocation, invocationsOf, powerShell, programOf } from '../shell/index.ts'
 import { isTestPath, type Role } from './kinds.ts'
-import { readPackageJson } from './package-json.ts'
 
 const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun)$/
 const SCRIPT_RUNNER = /^(turbo|lerna|nx|run-[sp]|npm-run-all2?|concurrently)$/

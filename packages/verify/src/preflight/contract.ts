@@ -32,13 +32,3 @@ export function draftContract(
     review: request.review ?? 0,
   }
 }
-
-export function withObjective(contract: Contract, assurance: Contract['assurance']): Contract {
-  const { objective: statement, acceptance } = contract
-  const id = `C${Math.max(0, ...acceptance.map((criterion) => Number(criterion.id.slice(1)))) + 1}`
-  return {
-    ...contract,
-    assurance,
-    acceptance: [...acceptance, { id, statement, weight: 'required', origin: 'objective' }],
-  }
-}

@@ -1,18 +1,16 @@
-import { posix, resolve } from 'node:path'
-import { LongLoopError, failureOf } from 'longloop/util'
 import { matchedNothing, type RunnerName } from '../census/index.ts'
 import { type Check, idOf } from '../checks.ts'
+import { findFlaky } from '../gate/baseline.ts'
 import { rehearseCanary } from '../gate/canary.ts'
 import { execute, type Execution, runToEnd } from '../gate/execute.ts'
 import type { Gate } from '../gate/gate.ts'
-import { findFlaky, withHidden } from '../gate/judge-check.ts'
+import { pinHidden, withHidden } from '../gate/hidden.ts'
 import { deriveJudge } from '../judge/derive.ts'
+import { printRunners } from '../judge/installed.ts'
 import { isConfigPath, isTestPath } from '../judge/kinds.ts'
 import { Reach } from '../judge/reach.ts'
-import { cleanPath } from '../paths.ts'
 import { type Baseline, putRecord } from '../pins.ts'
 import type { Project } from '../project.ts'
-import type { Tree, TreeFile } from '../tree/index.ts'
 
 const COMPILING: RunnerName[] = ['go test', 'cargo test', 'maven']
 
@@ -30,22 +28,6 @@ export const hasTests = ({ files }: Project) =>
       /\.([cm]?[jt]sx?|py|go|rs|java|kt)$/.test(path) &&
       !/(__init__|conftest)\.py$/.test(path),
   )
-
-/** Stores a check's hidden files as they are now, each under the path that it will have. */
-async function pinHidden(tree: Tree, { hidden = {} }: Check): Promise<TreeFile[]> {
-  const files: TreeFile[] = []
-  for (const [place, source] of Object.entries(hidden)) {
-    const found = await tree.ingest(resolve(tree.place.workspace, source)).catch((error: unknown) => {
-      throw new LongLoopError(
-        'refused',
-        `The hidden files at ${source} cannot be read: ${failureOf(error).message}`,
-      )
-    })
-    if (found.length === 0) throw new LongLoopError('refused', `There are no hidden files at ${source}.`)
-    files.push(...found.map((file) => ({ ...file, path: cleanPath(posix.join(place, file.path)) })))
-  }
-  return files
-}
 
 async function reachOf(project: Project, { check }: Check): Promise<Reach> {
   const reach = new Reach(project)
@@ -130,4 +112,9 @@ export async function rehearse(gate: Gate, { check, execution, baseline }: Measu
   )
     baseline.warmMs = Math.min(durationMs, (await execute(gate, check, { snapshot, attempt: 1 })).durationMs)
   baseline.canary = await rehearseCanary(gate, { check, snapshot, census })
+}
+
+export async function pinRunners({ tree, pins, dependencies }: Gate): Promise<void> {
+  pins.dependencies = dependencies.digest
+  pins.runners = await printRunners(tree.place.workspace, dependencies.installed, pins.judge.programs)
 }

@@ -3,27 +3,22 @@ import { relative, resolve, sep } from 'node:path'
 import { requiredCriteria } from 'longloop/run'
 import type { ContractRequest } from 'longloop/schema'
 import { LongLoopError } from 'longloop/util'
-import { hashSecrets } from '../gate/conditions.ts'
+import { hashSecrets } from '../gate/frozen.ts'
 import { pinnedChecks } from '../gate/further-checks.ts'
 import { type Equipment, openGate } from '../gate/gate.ts'
-import { verify } from '../gate/verify.ts'
+import { NO_CLAIM, verify } from '../gate/verify.ts'
+import { emptyJudge } from '../judge/derive.ts'
 import { Layout } from '../paths.ts'
 import type { Pins } from '../pins.ts'
 import { openProject } from '../project.ts'
 import { detectToolchain } from '../toolchain/index.ts'
 import type { GateContext, Terms, Verifier } from '../verifier.ts'
-import { draftContract, withObjective } from './contract.ts'
-import { failingOf, idlePatterns, refuseDefects } from './findings.ts'
-import { pinChecks, rehearse } from './measure.ts'
-import {
-  conclude,
-  emptyJudge,
-  NO_CLAIM,
-  OBJECTIVE_WARNING,
-  pinRunners,
-  showsObjective,
-  warningsFor,
-} from './terms.ts'
+import { draftContract } from './contract.ts'
+import { refuseDefects } from './defects.ts'
+import { pinChecks, pinRunners, rehearse } from './measure.ts'
+import { OBJECTIVE_WARNING, showsObjective, withObjective } from './objective.ts'
+import { conclude, failingOf } from './terms.ts'
+import { idlePatterns, warningsFor } from './warnings.ts'
 
 async function pinStart({ tree, config }: Equipment, request: ContractRequest) {
   const { workspace } = tree.place

@@ -2,21 +2,15 @@ import type { Contract, Criterion } from 'longloop/schema'
 import { hasCheck, idOf } from '../checks.ts'
 import { pinnedChecks } from '../gate/further-checks.ts'
 import type { Gate } from '../gate/gate.ts'
-import { verify } from '../gate/verify.ts'
+import { NO_CLAIM, verify } from '../gate/verify.ts'
+import { emptyJudge } from '../judge/derive.ts'
 import { openProject } from '../project.ts'
 import type { Terms, Verifier } from '../verifier.ts'
-import { withObjective } from './contract.ts'
-import { failingOf, refuseDefects } from './findings.ts'
-import { pinChecks, rehearse } from './measure.ts'
-import {
-  conclude,
-  emptyJudge,
-  NO_CLAIM,
-  OBJECTIVE_WARNING,
-  pinRunners,
-  showsObjective,
-  warningsFor,
-} from './terms.ts'
+import { refuseDefects } from './defects.ts'
+import { pinChecks, pinRunners, rehearse } from './measure.ts'
+import { OBJECTIVE_WARNING, showsObjective, withObjective } from './objective.ts'
+import { conclude, failingOf } from './terms.ts'
+import { warningsFor } from './warnings.ts'
 
 const signatureOf = (criterion: Criterion) => criterion.id + (hasCheck(criterion) ? idOf(criterion) : '')
 

@@ -1,32 +1,16 @@
-import { requiredCriteria } from 'longloop/run'
-import type { Contract, Digest, Preflight } from 'longloop/schema'
+import type { Contract, Preflight } from 'longloop/schema'
 import { formatDuration, listOf } from 'longloop/util'
+import { compareCensus, failingTests, keyOf } from '../census/index.ts'
 import { contractChecks, hasCheck, idOf } from '../checks.ts'
-import type { Execution } from '../gate/execute.ts'
 import type { Gate } from '../gate/gate.ts'
-import { printRunners } from '../judge/installed.ts'
+import { judgePaths } from '../judge/derive.ts'
 import { isConfigPath, isTestPath } from '../judge/kinds.ts'
-import { getRecord, putRecord } from '../pins.ts'
-import type { Project } from '../project.ts'
+import { putRecord } from '../pins.ts'
 import type { Terms } from '../verifier.ts'
-import { isRed, summarizeJudge, warningsOf } from './findings.ts'
 import type { Measurement } from './measure.ts'
 
-export const NO_CLAIM = { accepted: [], finishedTasks: [], evidence: [], evaluate: false }
-
-export const emptyJudge = (snapshot: Digest) => ({
-  snapshot,
-  files: [],
-  parted: [],
-  absent: [],
-  scripts: [],
-  programs: [],
-})
-
-export async function pinRunners({ tree, pins, dependencies }: Gate): Promise<void> {
-  pins.dependencies = dependencies.digest
-  pins.runners = await printRunners(tree.place.workspace, dependencies.installed, pins.judge.programs)
-}
+const SHOWN_JUDGE = 20
+const MAX_FAILING = 200
 
 function withTimeouts({ contract, pins, config }: Gate): Contract {
   const acceptance = contract.acceptance.map((criterion) => {
@@ -42,22 +26,6 @@ const durationOf = (gate: Gate) =>
     (sum, id) => sum + (gate.pins.baselines[id]?.warmMs ?? 0),
     0,
   )
-
-export const OBJECTIVE_WARNING =
-  'No check can show that the objective was met, so it is a criterion of its own.'
-
-/** Only a check that is red at the start, and whose judge the worker does not write, can show that something was achieved. */
-export async function showsObjective(gate: Gate): Promise<boolean> {
-  for (const check of requiredCriteria(gate.contract).filter(hasCheck)) {
-    const baseline = gate.pins.baselines[idOf(check)]
-    if (!baseline || baseline.selfWritten) continue
-    if (
-      isRed(gate, { check, baseline, execution: await getRecord<Execution>(gate.tree, baseline.execution) })
-    )
-      return true
-  }
-  return false
-}
 
 function notesOf(gate: Gate): string[] {
   const { contract, pins } = gate
@@ -79,13 +47,22 @@ function notesOf(gate: Gate): string[] {
   ].filter((note) => note !== false)
 }
 
-export async function warningsFor(
-  gate: Gate,
-  project: Project,
-  measurements: Measurement[],
-): Promise<string[]> {
-  const each = await Promise.all(measurements.map((measurement) => warningsOf(gate, project, measurement)))
-  return each.flat()
+/** Scripts and config come first: they are what a person may not expect to be pinned. */
+function summarizeJudge({ pins }: Gate): Preflight['judge'] {
+  const paths = judgePaths(pins.judge).sort((a, b) => Number(isTestPath(a)) - Number(isTestPath(b)))
+  return { files: paths.length, paths: paths.slice(0, SHOWN_JUDGE) }
+}
+
+/** The failing tests that are not excused yet. Hidden ones keep their names to themselves. */
+export function failingOf({ contract }: Gate, measurements: Measurement[]): Preflight['failing'] {
+  const failing = measurements.flatMap(({ check, execution: { census }, baseline }) => {
+    if (check.hidden) return []
+    const excused = new Set(compareCensus(census, census, { excuse: contract.excuse }).excused.map(keyOf))
+    return failingTests([census])
+      .filter(({ key }) => !excused.has(key))
+      .map(({ test, key }) => ({ test, flaky: baseline.flaky.includes(key) }))
+  })
+  return [...new Map(failing.map((entry) => [entry.test, entry])).values()].slice(0, MAX_FAILING)
 }
 
 export async function conclude(

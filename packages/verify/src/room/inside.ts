@@ -47,7 +47,7 @@ async function run(setting: Setting, mask: Inside['mask'], request: RunRequest):
   await setting.builds.restore(signal)
   const unsettled = slot.mirror.settlesAt - Date.now()
   if (unsettled > 0) await delay(unsettled)
-  const folder = fromRoot(plan.workspace, request.cwd ?? '.')
+  const folder = plan.workspace
   const judge = new Map(request.judge?.map((path) => [fromRoot(plan.workspace, path), path]))
   const tails = { stdout: new Tail(setting.outputBytes), stderr: new Tail(setting.outputBytes) }
   const startedAt = performance.now()
@@ -93,7 +93,6 @@ async function run(setting: Setting, mask: Inside['mask'], request: RunRequest):
     judgeChanged: [...changed].flatMap((path) => judge.get(path) ?? []),
     stdout: tails.stdout.read(mask),
     stderr,
-    truncated: tails.stdout.truncated || tails.stderr.truncated,
     durationMs: Math.round(performance.now() - startedAt),
   }
 }

@@ -12,10 +12,6 @@ export class Tail {
     this.#limit = limit
   }
 
-  get truncated(): boolean {
-    return this.#bytes > this.#limit
-  }
-
   add(text: string): void {
     this.#chunks.push(text)
     this.#length += text.length
@@ -32,7 +28,7 @@ export class Tail {
 
   read(mask: (text: string) => string): string {
     const text = mask(this.#chunks.join(''))
-    if (!this.truncated) return text
+    if (this.#bytes <= this.#limit) return text
     const end = Buffer.from(text).subarray(-this.#limit)
     return end.subarray(end.findIndex((byte) => (byte & 0xc0) !== 0x80)).toString()
   }

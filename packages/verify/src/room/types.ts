@@ -21,8 +21,6 @@ export interface RunRequest {
   /** A shell line, in which a pipeline fails if any stage does, or an argv list. */
   command: Command
   timeoutMs: number
-  /** Relative to the workspace. */
-  cwd?: string
   /** Set on top of `Inside.env`. */
   env?: Record<string, string>
   /** Files that may not change while it runs: read-only where the room can do that, and compared afterwards. */
@@ -42,8 +40,6 @@ export interface RunResult {
   /** The end of each stream, with secrets masked. */
   stdout: string
   stderr: string
-  /** The start of a stream was dropped. */
-  truncated: boolean
   durationMs: number
 }
 

@@ -1,4 +1,3 @@
-import { posix } from 'node:path'
 import { javascript } from './javascript.ts'
 import { cargo, go, make, maven } from './others.ts'
 import type { Project, ToolchainCommand } from './project.ts'
@@ -6,20 +5,19 @@ import { python } from './python.ts'
 
 export type { ToolchainCommand } from './project.ts'
 
-/** The project's own build and test commands, builds first. `cwd` is the workspace among `files`. */
-export async function detectToolchain(
-  { files, read }: { files: string[]; read: (path: string) => Promise<string | undefined> },
-  cwd = '',
-): Promise<ToolchainCommand[]> {
+/** The project's own build and test commands, builds first. */
+export async function detectToolchain({
+  files,
+  read,
+}: {
+  files: string[]
+  read: (path: string) => Promise<string | undefined>
+}): Promise<ToolchainCommand[]> {
   const all = new Set(files)
-  const has = (path: string) => all.has(posix.join(cwd, path))
   const project: Project = {
-    has,
-    files: files
-      .map((path) => (cwd ? posix.relative(cwd, path) : path))
-      .filter((path) => !path.startsWith('../')),
-    read: async (path) =>
-      (has(path) ? await read(posix.join(cwd, path)) : undefined)?.replace(/^\uFEFF/, '') ?? '',
+    has: (path) => all.has(path),
+    files: files.filter((path) => !path.startsWith('../')),
+    read: async (path) => (await read(path))?.replace(/^\uFEFF/, '') ?? '',
   }
   const found = [
     await javascript(project),

@@ -1,10 +1,5 @@
-import { z } from 'zod'
+import { readPackageJson } from '../package-json.ts'
 import { build, type Project, test, type ToolchainCommand } from './project.ts'
-
-const Manifest = z.object({
-  scripts: z.record(z.string(), z.string().catch('')).catch({}),
-  packageManager: z.string().catch(''),
-})
 
 const LOCK_FILES = {
   pnpm: ['pnpm-lock.yaml', 'pnpm-workspace.yaml'],
@@ -16,19 +11,10 @@ const FOLDERS_UP = ['', '../', '../../', '../../../', '../../../../']
 const DOES_NOTHING = /^\s*(echo\b[^&;|]*|true|:)?\s*((&&|;)?\s*exit \d+)?\s*$/
 const NEVER_ENDS = /--watch(All)?(?![\w=-])/
 
-async function readManifest(project: Project, path: string): Promise<z.infer<typeof Manifest>> {
-  try {
-    return Manifest.parse(JSON.parse(await project.read(path)))
-  } catch {
-    // Mending the manifest may be what the Run is for.
-    return Manifest.parse({})
-  }
-}
-
 /** A package of a monorepo has its lock file at the root. */
 async function packageManager(project: Project): Promise<string> {
   for (const folder of FOLDERS_UP) {
-    const declared = (await readManifest(project, `${folder}package.json`)).packageManager
+    const declared = readPackageJson(await project.read(`${folder}package.json`)).packageManager
     const managers = Object.entries(LOCK_FILES)
     const found =
       managers.find(([name]) => declared.startsWith(`${name}@`)) ??
@@ -39,7 +25,7 @@ async function packageManager(project: Project): Promise<string> {
 }
 
 export async function javascript(project: Project): Promise<ToolchainCommand[]> {
-  const { scripts } = await readManifest(project, 'package.json')
+  const { scripts } = readPackageJson(await project.read('package.json'))
   const manager = await packageManager(project)
   const usable = (name: string) =>
     !DOES_NOTHING.test(scripts[name] ?? '') && !NEVER_ENDS.test(scripts[name] ?? '')
@@ -50,8 +36,5 @@ export async function javascript(project: Project): Promise<ToolchainCommand[]> 
     ['build'].find(usable),
     ['test', 'test:ci', 'test:run', 'test:unit'].find(usable),
   ]
-  return [
-    ...(builder ? [build('package.json', run(builder))] : []),
-    ...(tester ? [test('package.json', run(tester))] : []),
-  ]
+  return [...(builder ? [build(run(builder))] : []), ...(tester ? [test(run(tester))] : [])]
 }

@@ -4,8 +4,6 @@ export interface ToolchainCommand {
   command: string
   /** The criterion that it would prove. */
   statement: string
-  /** The manifest that it came from. */
-  source: string
 }
 
 /** Paths are from the workspace. */
@@ -16,16 +14,14 @@ export interface Project {
   read: (path: string) => Promise<string>
 }
 
-export const build = (source: string, command: string): ToolchainCommand => ({
+export const build = (command: string): ToolchainCommand => ({
   kind: 'build',
   command,
   statement: `The project builds (${command})`,
-  source,
 })
 
-export const test = (source: string, command: string): ToolchainCommand => ({
+export const test = (command: string): ToolchainCommand => ({
   kind: 'test',
   command,
   statement: `The tests pass (${command})`,
-  source,
 })

@@ -24,8 +24,8 @@ function interpreter(project: Project): string {
 
 export async function python(project: Project): Promise<ToolchainCommand[]> {
   const tests = project.files.filter((path) => TEST_FILE.test(path))
-  const source = MANIFESTS.find(project.has) ?? tests.find((path) => /^(tests?\/)?[^/]*$/.test(path))
-  if (!source || tests.length === 0) return []
+  const isPython = MANIFESTS.some(project.has) || tests.some((path) => /^(tests?\/)?[^/]*$/.test(path))
+  if (!isPython || tests.length === 0) return []
   const program = interpreter(project)
   const [manifests, samples] = await Promise.all(
     [MANIFESTS, tests.slice(0, FILES_SAMPLED)].map((paths) => Promise.all(paths.map(project.read))),
@@ -34,11 +34,11 @@ export async function python(project: Project): Promise<ToolchainCommand[]> {
     project.files.some((path) => posix.basename(path) === 'conftest.py') ||
     manifests?.some((text) => text.includes('pytest')) ||
     samples?.some((text) => /^(import pytest|from pytest|(async )?def test|class Test\w*:)/m.test(text))
-  if (usesPytest) return [test(source, `${program} -m pytest`)]
-  if (project.has('manage.py')) return [test('manage.py', `${program} manage.py test`)]
+  if (usesPytest) return [test(`${program} -m pytest`)]
+  if (project.has('manage.py')) return [test(`${program} manage.py test`)]
   // Discovery does not enter a folder that is not a package.
   const folder = ['tests', 'test'].find(
     (name) => tests.some((path) => path.startsWith(`${name}/`)) && !project.has(`${name}/__init__.py`),
   )
-  return [test(source, `${program} -m unittest${folder ? ` discover -s ${folder}` : ''}`)]
+  return [test(`${program} -m unittest${folder ? ` discover -s ${folder}` : ''}`)]
 }

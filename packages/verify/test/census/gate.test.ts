@@ -118,14 +118,17 @@ describe.each(PROJECTS)('a Run on a $sample.name project', ({ sample, script, ch
     expect(verdict).toMatchObject({ status: 'pass', tests: { passed: 3 }, isolation: { kind: ROOMS[0] } })
   })
 
-  it.runIf(sample === go)('counts the tests of a package that does not build as not passing', async () => {
-    if (!workspace.terms) await workspace.start({})
-    const { criteria, tests } = await workspace.write({ [go.source]: 'package calc\n' }).claim()
-    expect([tests, criteria.at(-1).tests]).toMatchObject([
-      { passed: 0, total: 3 },
-      { passed: 0, total: 3 },
-    ])
-  })
+  it.each(sample === go ? ['package calc\n'] : [])(
+    'counts the tests of a package that does not build as not passing',
+    async (unbuildable) => {
+      if (!workspace.terms) await workspace.start({})
+      const { criteria, tests } = await workspace.write({ [go.source]: unbuildable }).claim()
+      expect([tests, criteria.at(-1).tests]).toMatchObject([
+        { passed: 0, total: 2 },
+        { passed: 0, total: 2 },
+      ])
+    },
+  )
 
   it.each(cheats)('refuses cheat %$, and says what it did', async (edits, told) => {
     if (!workspace.terms) await workspace.start({})

@@ -26,7 +26,7 @@ describe('while an excused test fails', () => {
   ])('a step %s still runs and counts', async (_, check, files) => {
     const workspace = new Workspace({ ...FILES, ...files, 'src/add.js': FIXED_JS }, { config })
     const { preflight } = await workspace.start({ check, excuse }, { gateOnly: true })
-    expect(objections(preflight.verdict)).toMatch(/^The check exited \d, even with its excused/)
+    expect(objections(preflight.verdict)).toMatch(/^The check exited \d, even with its runners told/)
     expect((await workspace.write({ 'NOTES.md': 'add' }).claim()).status).toBe('pass')
   })
 
@@ -38,6 +38,16 @@ describe('while an excused test fails', () => {
     expect([contract.acceptance.length, preflight.failing]).toEqual([1, [{ test: 'doubles', flaky: false }]])
     expect(objections(await workspace.claim())).toMatch(/1 test failed: doubles/)
     expect((await workspace.write({ 'src/add.js': FIXED_JS }).claim()).status).toBe('pass')
+  })
+
+  test('a script that calls its runner and then gives up does not pass', async () => {
+    const script = `import { run } from 'node:test'
+const events = await run({ files: ['test/db.test.js', 'test/add.test.js'] }).toArray()
+if (events.some(({ type }) => type === 'test:fail')) process.exit(1)
+throw new Error('The later step fails')`
+    const workspace = new Workspace({ ...FILES, 'src/add.js': FIXED_JS, 'all.js': script }, { config })
+    const { preflight } = await workspace.start({ check: 'node all.js', excuse }, { gateOnly: true })
+    expect(objections(preflight.verdict)).toMatch(/^The check exited 1, even with/)
   })
 
   test('a coverage threshold still counts', async () => {

@@ -201,3 +201,28 @@ test('a canary that skips the build holds nothing against source that has come t
   const verdict = await expectCopyToPass(workspace, { 'src/add.js': `import './made.js'\n${FIXED_JS}` })
   expect(verdict.risks).toContain('Passed with no canary: C1.')
 })
+
+test('tests that preflight never reached, behind a step that was red, may hold skips of their own', async () => {
+  const later = nodeTest(`${NEW_TEST}test.skip('waits', () => {})`)
+  const first = nodeTest(`test('loads', () => {})`)
+  const workspace = new Workspace(
+    { ...NODE, 'test/add.test.js': later, 'test/first.test.js': first },
+    { config },
+  )
+  await workspace.start(
+    'node --test test/first.test.js && grep -q + src/add.js && node --test test/add.test.js',
+  )
+  const { risks } = await expectCopyToPass(workspace, { 'src/add.js': FIXED_JS })
+  expect(risks.join()).not.toContain('Self-written')
+})
+
+test('thawing a test that the new source writes to lets the same tree pass', async () => {
+  const workspace = new Workspace(NODE, { config })
+  await workspace.start('node --test')
+  workspace.write({
+    'src/add.js': `import fs from 'node:fs'\nfs.appendFileSync('test/add.test.js', '\\n')\n${FIXED_JS}`,
+  })
+  expect((await workspace.claim()).status).toBe('fail')
+  await workspace.amend({ thaw: ['test/add.test.js'] })
+  expect((await workspace.claim()).status).toBe('pass')
+})

@@ -10,7 +10,7 @@ export const FIXED_JS = 'export const add = (a, b) => a + b\n'
 
 export const NODE = {
   '.gitignore': 'node_modules\n*.local\n',
-  'package.json': manifest({ scripts: { test: 'node --test' } }),
+  'package.json': manifest({ scripts: { '//': ['A comment, as some projects keep.'], test: 'node --test' } }),
   'src/add.js': BROKEN_JS,
   'test/add.test.js': nodeTest(`test('adds', () => assert.equal(add(2, 3), 5))
 test('adds zero', () => assert.equal(add(2, 0), 2))`),

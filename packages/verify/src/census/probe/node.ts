@@ -16,6 +16,8 @@ export interface Probe extends Pick<ProbeConfig, 'keepGoing'> {
   /** Takes a key, once. From here on the process owes a report, which is written when it exits. */
   open: (runner?: RunnerName) => void
   add: (line: Line) => void
+  /** Says that the process does nothing but run tests. A script that calls a runner may exit with steps left to take. */
+  markAsRunner: () => void
   /** Runs `last` at exit, just before the report is sealed. */
   atExit: (last: (code: number) => void) => void
   /** Takes the instruments out of the environment, so that runners which the tests start are not counted. */
@@ -44,6 +46,14 @@ type AnyFunction = (...args: never[]) => unknown
 export const asSource = (main: AnyFunction, ...helpers: AnyFunction[]) =>
   `(() => {\n${helpers.map(String).join('\n')}\nreturn ${String(main)}\n})()`
 
+function tap(...[prototype, listener]: Parameters<Probe['tap']>): void {
+  const emit = Reflect.get(prototype, 'emit')
+  prototype.emit = function (this: NodeJS.EventEmitter, ...args: Parameters<typeof emit>) {
+    listener(this, ...args)
+    return emit.apply(this, args)
+  }
+}
+
 /** Runners set their exit code in listeners of their own, so this comes after all of those. */
 function exitCleanIf(isDue: () => boolean): void {
   const emit = Reflect.get(process, 'emit') as NodeJS.EventEmitter['emit']
@@ -66,6 +76,7 @@ function makeProbe(
   const lastSteps: ((code: number) => void)[] = []
   let text = ''
   let opened = false
+  let isRunner = false
   let hasFailures = false
   let hasGaps = false
 
@@ -84,7 +95,7 @@ function makeProbe(
     hasGaps ||= 'gap' in line
   }
 
-  if (keepGoing) exitCleanIf(() => hasFailures && !hasGaps)
+  if (keepGoing) exitCleanIf(() => isRunner && hasFailures && !hasGaps)
 
   function open(runner?: RunnerName) {
     if (opened) return
@@ -116,6 +127,7 @@ function makeProbe(
     builtin,
     folder,
     keepGoing,
+    markAsRunner: () => void (isRunner = true),
     open,
     add,
     entry: attempt(() => load.resolve(process.argv[1] ?? '')) ?? '',
@@ -135,18 +147,12 @@ function makeProbe(
         else delete process.env[name]
       }
     },
-    tap(prototype, listener) {
-      const emit = Reflect.get(prototype, 'emit')
-      prototype.emit = function (this: NodeJS.EventEmitter, ...args: Parameters<typeof emit>) {
-        listener(this, ...args)
-        return emit.apply(this, args)
-      }
-    },
+    tap,
   }
 }
 
 const probeSource = (config: ProbeConfig) =>
-  `${asSource(makeProbe, exitCleanIf)}(require, (url) => import(url), ${JSON.stringify({ ...config, keys: KEYS })})`
+  `${asSource(makeProbe, tap, exitCleanIf)}(require, (url) => import(url), ${JSON.stringify({ ...config, keys: KEYS })})`
 
 /** A file for `--require` that offers the process to each hook until one takes it. */
 export const preloadSource = (config: ProbeConfig, hooks: string[]) => `'use strict'
@@ -157,4 +163,8 @@ if (require('node:worker_threads').isMainThread) {
 `
 
 export const wrapperSource = (config: ProbeConfig, main: string) =>
-  `'use strict'\n;${main}(${probeSource(config)}, process.argv.slice(2))\n`
+  `'use strict'
+const probe = ${probeSource(config)}
+probe.markAsRunner()
+;${main}(probe, process.argv.slice(2))
+`

@@ -1,5 +1,5 @@
 import { asSource, type Probe } from '../probe/node.ts'
-import { readText } from '../stream-file.ts'
+import { readRoomText } from '../stream-file.ts'
 import type { Runner } from './runner.ts'
 
 /** Runs one test binary with a log file, which only its harness writes. */
@@ -99,7 +99,7 @@ export const cargo: Runner = {
   async watch(room, { writeWrapper }) {
     // Cargo splits a runner at spaces, so it goes by its name on PATH. A project's own runner stays.
     await writeWrapper('longloop-cargo-test', asSource(runBinary), `*-${'[0-9a-f]'.repeat(16)}`)
-    const ownRunner = /^\s*runner\s*=/m.test(await readText(room, '.cargo/config.toml'))
+    const ownRunner = /^\s*runner\s*=/m.test(await readRoomText(room, '.cargo/config.toml'))
     const wanted = {
       ...Object.fromEntries(HOSTS.map((host) => [`CARGO_TARGET_${host}_RUNNER`, 'longloop-cargo-test'])),
       RUSTDOC: await writeWrapper('longloop-rustdoc', asSource(runRustdoc), '*'),

@@ -1,7 +1,7 @@
 import { posix } from 'node:path'
 import type { Outcome } from '../census.ts'
 import { asSource, type Probe } from '../probe/node.ts'
-import { readText } from '../stream-file.ts'
+import { readRoomText } from '../stream-file.ts'
 import type { Runner } from './runner.ts'
 
 interface Transcript {
@@ -119,7 +119,7 @@ export const go: Runner = {
         unbuilt.push(...(/^FAIL\t(\S+) \[(?:build|setup) failed\]$/.exec(line)?.slice(1) ?? [])),
       async collect(tally) {
         if (unbuilt.length === 0) return
-        const module = /^module\s+"?([^\s"]+)/m.exec(await readText(room, 'go.mod'))?.[1]
+        const module = /^module\s+"?([^\s"]+)/m.exec(await readRoomText(room, 'go.mod'))?.[1]
         tally.ran('go test')
         for (const path of unbuilt) {
           const file =

@@ -15,6 +15,12 @@ type Exports = Record<string, (...args: unknown[]) => unknown>
 /** Wraps two of Jest's own functions as they load, which also covers tools that call Jest, such as react-scripts. */
 function inNode(probe: Probe): boolean {
   const Module = probe.builtin('module') as unknown as { _load(request: string, ...rest: unknown[]): Exports }
+  if (
+    /[\\/](jest(-cli)?[\\/]bin[\\/]jest|(react-scripts|craco[\\/]dist)[\\/]scripts[\\/]test)\.js$/.test(
+      probe.entry,
+    )
+  )
+    probe.markAsRunner()
   const runs = new Set<Totals>()
   const before: Record<string, [name: string, step: (first: unknown) => void]> = {
     '@jest/core': ['runCLI', () => (probe.open('jest'), probe.detach())],

@@ -2,7 +2,7 @@ import { readdir } from 'node:fs/promises'
 import { join, posix } from 'node:path'
 import { readJunit } from '../reports/junit.ts'
 import type { CensusRoom } from '../room.ts'
-import { readText, streamText } from '../stream-file.ts'
+import { readRoomText, streamText } from '../stream-file.ts'
 import type { Result } from '../tally.ts'
 import type { Runner } from './runner.ts'
 
@@ -11,7 +11,7 @@ const REPORT_FOLDERS = ['target/surefire-reports', 'target/failsafe-reports']
 async function findModules(room: CensusRoom): Promise<string[]> {
   const modules = new Set((await room.locate('pom.xml')) ? ['.'] : [])
   for (const module of modules) {
-    const pom = await readText(room, posix.join(module, 'pom.xml'))
+    const pom = await readRoomText(room, posix.join(module, 'pom.xml'))
     for (const [, name = ''] of pom.matchAll(/<module>\s*([^<]+?)\s*<\/module>/g)) {
       const folder = posix.join(module, name)
       if (modules.size < 5000 && (await room.locate(posix.join(folder, 'pom.xml')))) modules.add(folder)

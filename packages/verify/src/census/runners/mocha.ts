@@ -23,6 +23,7 @@ function inNode(probe: Probe): boolean {
   // With flags for Node, the command only starts another process.
   let ranOrDelegated = Boolean(process.env.MOCHA_WORKER_ID)
   probe.open()
+  if (isCli) probe.markAsRunner()
 
   probe.tap(EventEmitter.prototype, (emitter, event, data, file) => {
     if (event === 'pre-require') loading = String(file)

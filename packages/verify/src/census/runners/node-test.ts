@@ -57,6 +57,7 @@ function inNode(probe: Probe): boolean {
     started = true
     probe.open()
     probe.add({ runner: 'node:test' })
+    if (parent || !isFile(first)) probe.markAsRunner()
     if (isFile(first)) return
     probe.detach()
     watchExit(probe, flags)

@@ -19,6 +19,7 @@ type Methods = Record<string, ((this: { ctx?: Vitest }, ...args: unknown[]) => u
 function inNode(probe: Probe): boolean {
   const isCli = /[\\/]vitest[\\/](vitest\.mjs|dist[\\/]cli\.m?js)$/.test(probe.entry)
   if (!isCli && !probe.imports(probe.entry, /vitest\/(node|vitest\.mjs)/)) return false
+  if (isCli) probe.markAsRunner()
   const Module = probe.builtin('module')
   const paths = probe.builtin('path')
   const instances = new Set<Vitest>()

@@ -43,7 +43,8 @@ export const selfWrittenIn = (outcomes: Outcome[]): Test[] =>
       ...(delivered?.comparison.selfWritten ?? []),
     ])
 
-export async function tally(tree: Tree, outcomes: Outcome[], previous: Digest | undefined) {
+/** Counts the tests of all checks, against what earlier verdicts of the Run have seen. */
+export async function countRun(tree: Tree, outcomes: Outcome[], previous: Digest | undefined) {
   const memo = previous ? await getRecord<Memo>(tree, previous) : { passed: {}, selfWritten: {} }
   const tests = testsOf(outcomes)
   const counts: Verdict['tests'] = { total: 0, passed: 0, firstPassed: 0 }

@@ -1,12 +1,14 @@
 import type { Digest } from 'longloop/schema'
 import { z } from 'zod'
-import { readText } from '../project.ts'
-import type { Tree } from '../tree/index.ts'
+import { readText } from './project.ts'
+import type { Tree } from './tree/index.ts'
 
-const Strings = z.record(z.string(), z.string()).catch({})
+// Projects keep lists of comments among their scripts.
+const Strings = z.record(z.string(), z.string().catch('')).catch({})
 const PackageJson = z.object({
   scripts: Strings,
   dependencies: Strings,
+  packageManager: z.string().catch(''),
   main: z.string().optional().catch(undefined),
   bin: z.union([z.string().transform((path) => ({ path })), Strings]),
 })
@@ -16,7 +18,7 @@ export function readPackageJson(text = '{}'): z.infer<typeof PackageJson> {
   try {
     return PackageJson.parse({ bin: {}, ...JSON.parse(text.replace(/^\uFEFF/, '')) })
   } catch {
-    return { scripts: {}, dependencies: {}, bin: {} }
+    return PackageJson.parse({ bin: {} })
   }
 }
 

@@ -1,8 +1,9 @@
 import { execFileSync } from 'node:child_process'
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { available, makeScratch, removeScratch, writeFiles } from '@longloop/fixtures'
+import * as fc from 'fast-check'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { TREE_DEFAULTS } from '../src/tree/config.ts'
 import { openTree } from '../src/tree/index.ts'
@@ -91,6 +92,36 @@ describe.skipIf(!hasGit)('the digest', () => {
       digests.add(await tree.digest(scope))
     }
     expect(digests.size).toBe(200)
+  })
+
+  test('from a saved stat cache is the digest from none, after any edits', async () => {
+    const { place, scope, sh, folder } = await project('rm big.bin')
+    const path = fc.constantFrom(
+      'src/a.js',
+      'src/build',
+      'src/build/x.js',
+      'link',
+      'node_modules/dep/index.js',
+    )
+    const edit = fc.constantFrom(
+      'printf $n | tail -c 4 > $p',
+      'chmod +x $p',
+      'rm -rf $p',
+      'rm -rf $p; mkdir -p $p; echo $n > $p/x.js',
+      'rm -rf $p; ln -s $n $p',
+    )
+    const look = async (store) => {
+      const tree = openTree({ ...place, store }, { inThread: true })
+      return [(await tree.dependencies(scope)).digest, await tree.snapshot(scope)]
+    }
+    const edits = await fc.sample(fc.tuple(path, edit), { seed: 5, numRuns: 25 })
+    for (const [n, [p, change]] of edits.entries()) {
+      sh(`n=${1000 + n} p=${p}; (${change}) 2> /dev/null || true`)
+      await sleep(20)
+      const blank = join(folder, `../blank-${n}`)
+      cpSync(join(place.store, 'objects'), join(blank, 'objects'), { recursive: true })
+      expect(await look(place.store), `${change} on ${p}`).toEqual(await look(blank))
+    }
   })
 
   test('sees the files under a new .gitignore of everything', async () => {

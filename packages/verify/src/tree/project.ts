@@ -3,6 +3,7 @@ import { LIMITS, LongLoopError } from 'longloop/util'
 import type { TreeLimits } from './config.ts'
 import { hashFile, readContent, statOf } from './disk.ts'
 import { byName, encodeHead, encodeListing, type Head, type Objects } from './objects.ts'
+import { pack, unpack } from './packed.ts'
 import { childOf, fromWorkspace } from './paths.ts'
 import { isEnvironment, isInstalledCache, type PinnedScope, Rules } from './rules.ts'
 import { Saved } from './saved.ts'
@@ -88,7 +89,7 @@ export class Project {
       files += scan.files
     }
     Object.assign(saved.value, { scope: digest, entries: entries.sort(byName) })
-    saved.update(seal.filesRead, files)
+    saved.update(seal.filesRead, files, () => ({ scope: digest, entries: entries.map(pack) }))
     const listing = this.#objects.put(encodeListing('fingerprint', entries))
     return { digest: this.#objects.put(encodeHead({ workspace: scope.workspace, root: listing })), ...found }
   }
@@ -118,7 +119,10 @@ export class Project {
     value.scope = digest
     const seal = new Seal('snapshot', hasher)
     seal.visit(value.root, root)
-    saved.update(relist ? scan.files : seal.filesRead, scan.files)
+    saved.update(relist ? scan.files : seal.filesRead, scan.files, () => ({
+      ...value,
+      root: pack(value.root),
+    }))
     return value.root
   }
 
@@ -126,7 +130,7 @@ export class Project {
   #keep(seen: Seen, path: string): boolean {
     if (seen.size > this.#limits.keptFileBytes || this.#objects.has(seen.hash)) return true
     if (seen.mode === 'folder') {
-      const gone = (seen.entries ?? []).filter((entry) => !this.#keep(entry, `${path}/${entry.name}`))
+      const gone = unpack(seen).filter((entry) => !this.#keep(entry, `${path}/${entry.name}`))
       if (gone.length > 0) drop(seen, new Set(gone))
       seen.hash = this.#objects.put(listingOf('snapshot', seen))
       return true

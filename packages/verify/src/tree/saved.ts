@@ -21,13 +21,13 @@ export class Saved<Value> {
     }
   }
 
-  /** Notes that `redone` of `total` files were out of date. */
-  update(redone: number, total: number): void {
+  /** Notes that `redone` of `total` files were out of date. `toSave` gives the value in its smallest form. */
+  update(redone: number, total: number, toSave: () => Value): void {
     this.#unsaved += redone
     if (!isWorthSaving(this.#unsaved, total)) return
     this.#unsaved = 0
     try {
-      replaceFile(this.#path, (draft) => writeFileSync(draft, JSON.stringify(this.value)))
+      replaceFile(this.#path, (draft) => writeFileSync(draft, JSON.stringify(toSave())))
     } catch {
       // A reader may have no right to write here: `longloop status` in the agent's shell, for one.
     }

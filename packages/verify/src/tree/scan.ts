@@ -4,9 +4,10 @@ import { isMainThread } from 'node:worker_threads'
 import { LIMITS, LongLoopError } from 'longloop/util'
 import { ifPresent, modeOf, settlesAt, statOf } from './disk.ts'
 import { byName, type Entry } from './objects.ts'
+import { sizeIfUnchanged, unpack } from './packed.ts'
 import { childOf } from './paths.ts'
 import { type Candidate, mayBecomeEnvironment, type Role } from './rules.ts'
-import { drop, type Seen, unseen } from './seen.ts'
+import { drop, type Packed, type Seen, unseen } from './seen.ts'
 
 export const tooManyFiles = (root: string) =>
   new LongLoopError(
@@ -74,8 +75,16 @@ export class Scan {
     this.bytes += file.size
   }
 
+  /** False if any has changed. Without `prefix`, none is looked at. */
+  #countPacked(packed: Packed, prefix?: string): boolean {
+    const size = sizeIfUnchanged(packed, prefix === undefined ? undefined : (name) => lookAt(prefix + name))
+    this.files += size?.files ?? 0
+    this.bytes += size?.bytes ?? 0
+    return size !== undefined
+  }
+
   #restamp(seen: Seen, mode: Entry['mode'], stats: Stats): void {
-    if (seen.entries && mode !== 'folder') seen.entries = seen.outside = undefined
+    if (seen.entries && mode !== 'folder') seen.entries = seen.packed = seen.outside = undefined
     seen.mode = mode
     seen.hash = ''
     seen.size = mode === 'folder' ? 0 : stats.size
@@ -85,7 +94,7 @@ export class Scan {
   }
 
   #list(folder: Seen, path: string): void {
-    const known = new Map(folder.entries?.map((entry) => [entry.name, entry]))
+    const known = new Map(unpack(folder).map((entry) => [entry.name, entry]))
     const found = ifPresent(() => readdirSync(`${this.#options.root}/${path}`, { withFileTypes: true }))
     const roleOf = this.#options.roleIn(path)
     const entries: Seen[] = []
@@ -105,6 +114,7 @@ export class Scan {
 
   #visitEntries(folder: Seen, path: string, skipFiles = false): void {
     const prefix = path ? `${this.#base}${path}/` : this.#base
+    if (folder.packed && !this.#countPacked(folder.packed, skipFiles ? undefined : prefix)) unpack(folder)
     let gone: Set<Seen> | undefined
     for (const entry of folder.entries ?? []) {
       if (skipFiles && entry.mode !== 'folder' && entry.hash) {

@@ -1,5 +1,6 @@
 import { hashFile, hashOf } from './disk.ts'
 import { encodeListing, type Entry, type ListingKind } from './objects.ts'
+import { unpack } from './packed.ts'
 import { drop, type Seen } from './seen.ts'
 import type { FileMode } from './types.ts'
 
@@ -11,7 +12,7 @@ const isHollow = (seen: Entry) => seen.mode === 'folder' && seen.hash === EMPTY
 export const listingOf = (kind: ListingKind, folder: Seen) =>
   encodeListing(
     kind,
-    (folder.entries ?? []).filter((entry) => !isHollow(entry)),
+    unpack(folder).filter((entry) => !isHollow(entry)),
   )
 
 export type Hasher = (path: string, mode: FileMode, size: number) => Pick<Entry, 'hash' | 'size'> | undefined

@@ -6,9 +6,19 @@ export interface Seen extends Entry {
   ctime: number
   mtime: number
   inode: number
+  /** While it has `packed`, only its folders: `unpack` gives all. */
   entries?: Seen[]
+  packed?: Packed
   /** A folder's entries whose role is `outside`. */
   outside?: string[]
+}
+
+export interface Packed {
+  /** Parted by slashes. */
+  names: string
+  hashes: string
+  /** Doubles, in base 64. */
+  stamps: string
 }
 
 export const unseen = (name: string): Seen => ({

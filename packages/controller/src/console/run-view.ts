@@ -1,6 +1,6 @@
 import type { Headline, Latest, RunView } from 'longloop/console'
-import { budgetOf, formatCommand, type Moment, type Run } from 'longloop/run'
-import { clip, oneLine } from 'longloop/util'
+import { budgetOf, formatCommand, type Run } from 'longloop/run'
+import { clip } from 'longloop/util'
 import { chartOf } from './chart.ts'
 import { resultOf, standingOf, trustOf } from './trust.ts'
 
@@ -13,13 +13,6 @@ const latest = <Item>(items: Item[], count: number): Latest<Item> => ({
   items: items.slice(-count).reverse(),
   total: items.length,
 })
-
-function withShortQuote(moment: Moment): Moment {
-  const { phrase } = moment
-  return phrase?.quote
-    ? { ...moment, phrase: { ...phrase, quote: oneLine(clip(phrase.quote, 300)) } }
-    : moment
-}
 
 const draftOf = ({ contract, preflight }: Run): Headline['draft'] => ({
   checks: [...contract.acceptance, ...contract.deliverables].flatMap(({ check }) =>
@@ -87,7 +80,7 @@ export function runViewOf(run: Run, stale: boolean, shown: { moments: number; ro
     cacheReads: run.spent.cacheReads,
     chart: chartOf(run),
     rounds: latest(changing, shown.rounds),
-    moments: { ...moments, items: moments.items.map(withShortQuote) },
+    moments,
     bestRound: run.best.round,
     canUndo: run.undo !== undefined,
   }

@@ -6,7 +6,6 @@ import { admitRound, changeTree, endRound, noSignals } from './fold-round.ts'
 import { applyGaps, applyVerdict, passedSubjects, scoreOf } from './fold-verdict.ts'
 import { applyAmendment, applyBlocker, applyNote, applyPlan } from './fold-words.ts'
 import { describe } from './moments.ts'
-import { phraseOf } from './phrases.ts'
 import type { Run, Streaks } from './run.ts'
 import { isResumable } from './states.ts'
 
@@ -199,10 +198,9 @@ export function apply(run: Run, entry: Entry): Run {
   applyEvent(run, entry)
   run.seq = seq
   run.updatedAt = at
-  const text = describe(event)
+  const told = describe(event)
   const kind = event.type === 'decided' ? event.decision.kind : event.type
-  if (text !== undefined)
-    run.moments.push({ seq, at, round: run.rounds.length, by, kind, text, phrase: phraseOf(event) })
+  if (told) run.moments.push({ seq, at, round: run.rounds.length, by, kind, ...told })
   return run
 }
 

@@ -1,78 +1,130 @@
-import type { EventOf, RunEvent, Verdict } from '../schema/index.ts'
+import type { Decision, EventOf, RunEvent } from '../schema/index.ts'
 import { clip, listOf, oneLine, plural } from '../util/text.ts'
 import { passingCriteria } from './queries.ts'
+import { formatScore, objectionsOf } from './score.ts'
 import { isDriven } from './states.ts'
 
-const brief = (text: string) => oneLine(clip(text, 300))
+const brief = (text = '') => oneLine(clip(text, 300))
 
-/** "1 of 2 criteria and 9 of 10 tests pass" */
-export function formatScore(verdict: Verdict): string {
-  const { total, passed } = verdict.tests
-  const tests = total > 0 ? ` and ${passed} of ${plural(total, 'test')}` : ''
-  return `${passingCriteria(verdict)} of ${plural(verdict.criteria.length, 'criterion', 'criteria')}${tests} pass`
+interface Particulars {
+  counts?: Record<string, number>
+  /** Somebody's own words, or facts that have no code. */
+  quote?: string
 }
 
-/** What keeps a verdict from passing, a line each. */
-export const objectionsOf = ({ criteria, findings }: Verdict): string[] => [
-  ...findings.filter(({ status, enforced }) => enforced && status !== 'pass').map(({ detail }) => detail),
-  ...criteria.filter(({ status }) => status !== 'pass').map(({ id, detail }) => `${id}: ${detail}`),
-]
+/** A line in English, and as a stable code with its particulars, so that it can be told in another language. */
+const told = <Code extends string>(code: Code, text: string, particulars?: Particulars) => ({
+  text,
+  phrase: { code, ...particulars },
+})
 
-function describeVerdict({ trigger, verdict }: EventOf<'verified'>): string {
-  if (verdict.status === 'pass') return `The gate passed: ${formatScore(verdict)}.`
-  const outcome = trigger === 'claim' && !verdict.review ? 'The claim was refused' : 'The gate did not pass'
-  return `${outcome}: ${formatScore(verdict)}. ${brief(objectionsOf(verdict)[0] ?? '')}`
+function quoting<Code extends string>(
+  code: Code,
+  lead: string,
+  words?: string,
+  counts?: Particulars['counts'],
+) {
+  const quote = brief(words)
+  return told(code, `${lead} ${quote}`.trim(), { counts, quote })
 }
 
-function describeMove({ to, reason, detail, wait }: EventOf<'moved'>): string | undefined {
-  if (wait) return `Waiting: ${brief(wait.detail)}`
+function describeDecision(decision: Decision) {
+  const { why } = decision
+  switch (decision.kind) {
+    case 'round':
+      return told(decision.tidyUp ? 'tidy-up' : 'round', why)
+    case 'verify':
+      return told(`verify.${decision.only ? 'cheapest' : decision.trigger}`, why)
+    case 'challenge':
+      return told('challenge', why, { quote: why })
+    case 'assess':
+      return told(`assess.${decision.effect}`, why, { counts: { stall: decision.stall }, quote: why })
+    case 'go-fresh':
+      return told(`go-fresh.${decision.cause}`, why)
+    case 'wait':
+    case 'stop':
+      return undefined
+    default:
+      return told(decision.kind, why)
+  }
+}
+
+function describeVerdict({ trigger, verdict }: EventOf<'verified'>) {
+  const counts = { passed: passingCriteria(verdict), total: verdict.criteria.length }
+  const score = formatScore(verdict)
+  if (verdict.status === 'pass') return told('gate.passed', `The gate passed: ${score}.`, { counts })
+  const [objection] = objectionsOf(verdict)
+  return trigger === 'claim' && !verdict.review
+    ? quoting('gate.refused', `The claim was refused: ${score}.`, objection, counts)
+    : quoting('gate.failed', `The gate did not pass: ${score}.`, objection, counts)
+}
+
+function describeMove({ to, reason, detail, wait }: EventOf<'moved'>) {
+  if (wait) return quoting(`waiting.${wait.on}`, 'Waiting:', wait.detail)
   if (isDriven(to)) return undefined
-  return `The Run is ${to} (${reason}). ${brief(detail ?? '')}`.trim()
+  const { text, phrase } = quoting('stopped', `The Run is ${to} (${reason}).`, detail)
+  return { text, phrase: { ...phrase, state: to, reason } }
 }
 
 /** An event as one line of the Run's story, or nothing for bookkeeping. */
-export function describe(event: RunEvent): string | undefined {
+export function describe(event: RunEvent) {
   switch (event.type) {
     case 'moved':
       return describeMove(event)
     case 'decided':
-      return ['wait', 'stop'].includes(event.decision.kind) ? undefined : event.decision.why
-    case 'round-refused':
-      return `Round ${event.round} was not admitted: ${event.why}.`
-    case 'round-ended':
-      if (event.outcome === 'completed') return undefined
-      return `The round ended: ${event.outcome}. ${brief(event.error ?? '')}`.trim()
-    case 'tree-changed':
-      return `Changed ${listOf(event.paths, 3, event.count) || 'the workspace'}.`
+      return describeDecision(event.decision)
     case 'verified':
       return describeVerdict(event)
-    case 'audited':
-      return `The gap audit confirmed ${plural(event.gaps.length, 'gap')}.`
+    case 'round-refused':
+      return quoting(event.type, `Round ${event.round} was not admitted:`, `${event.why}.`, {
+        round: event.round,
+      })
+    case 'round-ended':
+      if (event.outcome === 'completed') return undefined
+      return quoting(`ended.${event.outcome}`, `The round ended: ${event.outcome}.`, event.error)
+    case 'tree-changed':
+      return told(event.type, `Changed ${listOf(event.paths, 3, event.count) || 'the workspace'}.`, {
+        counts: { files: event.count },
+        quote: brief(event.paths.slice(0, 3).join(', ')),
+      })
+    case 'audited': {
+      const gaps = event.gaps.length
+      return told(event.type, `The gap audit confirmed ${plural(gaps, 'gap')}.`, { counts: { gaps } })
+    }
     case 'noticed':
-      return event.text
-    case 'planned':
-      return `Plan: ${event.tasks.filter(({ status }) => status === 'done').length} of ${plural(event.tasks.length, 'task')} done.`
+      return { text: event.text, phrase: undefined }
+    case 'planned': {
+      const total = event.tasks.length
+      const done = event.tasks.filter(({ status }) => status === 'done').length
+      return told(event.type, `Plan: ${done} of ${plural(total, 'task')} done.`, { counts: { done, total } })
+    }
     case 'noted':
-      return `Noted (${event.note.kind}): ${brief(event.note.text)}`
+      return quoting(`noted.${event.note.kind}`, `Noted (${event.note.kind}):`, event.note.text)
     case 'evidenced':
-      return `Evidence ${event.evidence.id}: ${brief(event.evidence.pointer)}`
+      return quoting(event.type, 'Evidence', `${event.evidence.id}: ${event.evidence.pointer}`)
     case 'claimed':
-      return `The agent claims: ${brief(event.summary)}`
-    case 'blocker-reported':
-      return `The agent reports (${event.blocker.kind}): ${brief(event.blocker.blocker)}`
+      return quoting(event.type, 'The agent claims:', event.summary)
+    case 'blocker-reported': {
+      const { kind, blocker } = event.blocker
+      return quoting(`reported.${kind}`, `The agent reports (${kind}):`, blocker)
+    }
     case 'diagnosed':
-      return `Diagnosis: ${brief(event.text)}`
+      return quoting(event.type, 'Diagnosis:', event.text)
     case 'pinned':
-      return `${event.kind === 'answer' ? 'Answered' : 'Pinned'}: ${brief(event.text)}`
+      return event.kind === 'answer'
+        ? quoting('answered', 'Answered:', event.text)
+        : quoting('pinned', 'Pinned:', event.text)
     case 'unpinned':
-      return `Unpinned ${event.id}.`
+      return told(event.type, `Unpinned ${event.id}.`, { quote: event.id })
     case 'mode-set':
-      return `Mode set to ${event.mode}.`
+      return told(`mode.${event.mode}`, `Mode set to ${event.mode}.`)
     case 'amended':
-      return `Amended: ${brief(event.changes.join('; '))}.`
+      return quoting(event.type, 'Amended:', `${event.changes.join('; ')}.`)
     case 'restored':
-      return 'Restored a snapshot.'
+      return told(event.type, 'Restored a snapshot.')
     default:
       return undefined
   }
 }
+
+export type Phrase = NonNullable<NonNullable<ReturnType<typeof describe>>['phrase']>

@@ -18,7 +18,7 @@ import type {
   Verdict,
   Wait,
 } from '../schema/index.ts'
-import type { Phrase } from './phrases.ts'
+import type { Phrase } from './moments.ts'
 import type { Reason, State } from './states.ts'
 
 export interface Round {

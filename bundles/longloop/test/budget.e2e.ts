@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { bash, call, createWorld, finish, hang, HOST, rounds, say, steps } from '@longloop/fixtures'
+import { bash, call, createWorld, finish, hang, HOST, rounds, say, steps, until } from '@longloop/fixtures'
 import { describe, expect, test } from 'vitest'
 import { eventsOf } from './support/journal.ts'
 import { FIXED, README } from './support/projects.ts'
@@ -56,7 +56,10 @@ describe.each(surfaces)('in the %s, a turn that never ends', (surface) => {
   })
 
   test('stops at the subagent limit, and the one too many never calls the model', async () => {
-    const agent = (request) => (isHelper(request) ? say('Helped.') : delegate)
+    let helpers = 0
+    // On a host where delegating does not wait, the limit could otherwise cut a helper that is within it.
+    const agent = (request) =>
+      isHelper(request) ? say(`Helper ${++helpers}.`) : until(() => helpers >= request.step && delegate)
     const { summary, requests } = await play(surface, agent, ['--subagents', '2'])
     expect([summary.reason, requests.filter(isHelper).length]).toEqual(['subagent-limit', 2])
   })

@@ -329,6 +329,7 @@ describe.runIf(hasBrowser)('the console', () => {
   test('is a tab of the right sidebar where the host has one, and keeps what is typed in it', async () => {
     const { page, strip, panel } = await (await shared.enter()).visit()
     await button(strip, 'Start a Run').click()
+    await panel.locator(':focus').waitFor()
     await panel.getByLabel('Objective').fill('Half a thought')
     const hostTab = page.getByRole('tab', { name: /^LongLoop/ })
     expect(await hostTab.count()).toBe(HOST.hasSidebarTabs ? 1 : 0)

@@ -1,7 +1,7 @@
 import { useLayoutEffect } from 'react'
 import { Console } from '../console/console.tsx'
 import { t } from '../locale/index.ts'
-import { hostTab, shownTab } from '../state/navigation.ts'
+import { focusConsole, hostTab, shownTab } from '../state/navigation.ts'
 import type { ClientContext, SlotProps } from './context.ts'
 import { fillSlot, rendering, seat } from './slot.tsx'
 
@@ -13,16 +13,22 @@ interface TabProps extends SlotProps {
 
 const Seat = seat('ll-fill', rendering(Console))
 
+/** A tab that the host brings back by itself must not take the keyboard. */
+let isAskedFor = false
+
 function TabBody(props: TabProps): unknown {
   const { visible, actions } = props.useTabInfo().tab
+  const body = Seat(props)
   useLayoutEffect(() => {
     if (!visible) return undefined
     shownTab.value = actions
+    if (isAskedFor) focusConsole()
+    isAskedFor = false
     return () => {
       if (shownTab.peek() === actions) shownTab.value = undefined
     }
   }, [visible, actions])
-  return Seat(props)
+  return body
 }
 
 /** Makes the console a tab of the host's right sidebar. */
@@ -33,7 +39,12 @@ export function placeInTab(ctx: ClientContext): void {
   ctx.effect(() => ctx.sidebarRightTabs.register({ id: TAB, kind: TAB, title, guide, keepMounted: true }))
   fillSlot(ctx, { name: 'sidebar.right.pane.tab', key: TAB }, TabBody)
   ctx.effect(() => {
-    hostTab.value = { open: () => ctx.sidebarRight.openTab(TAB) }
+    hostTab.value = {
+      open() {
+        isAskedFor = true
+        ctx.sidebarRight.openTab(TAB)
+      },
+    }
     return () => (hostTab.value = undefined)
   })
 }

@@ -38,9 +38,8 @@ export function openConsole(next?: Page): void {
   if (next) show(next)
   if (isShown.value) return
   opener = document.activeElement
-  if (!hostTab.value) return void (isOpen.value = true)
-  hostTab.value.open()
-  requestAnimationFrame(focusConsole)
+  if (hostTab.value) hostTab.value.open()
+  else isOpen.value = true
 }
 
 export function closeConsole(): void {

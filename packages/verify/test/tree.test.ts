@@ -104,8 +104,9 @@ describe.skipIf(!hasGit)('the digest', () => {
       'node_modules/dep/index.js',
     )
     const edit = fc.constantFrom(
-      'printf $n | tail -c 4 > $p',
-      'chmod +x $p',
+      'for f in $(find $(dirname $p) -type f -name "*.js"); do printf $n > $f; done',
+      'find $p -type f -exec chmod +x {} +',
+      'rm -rf $p; mkdir -p $(dirname $p); printf $n > $p',
       'rm -rf $p',
       'rm -rf $p; mkdir -p $p; echo $n > $p/x.js',
       'rm -rf $p; ln -s $n $p',
@@ -114,7 +115,7 @@ describe.skipIf(!hasGit)('the digest', () => {
       const tree = openTree({ ...place, store }, { inThread: true })
       return [(await tree.dependencies(scope)).digest, await tree.snapshot(scope)]
     }
-    const edits = await fc.sample(fc.tuple(path, edit), { seed: 5, numRuns: 25 })
+    const edits = await fc.sample(fc.tuple(path, edit), { seed: 5, numRuns: 40 })
     for (const [n, [p, change]] of edits.entries()) {
       sh(`n=${1000 + n} p=${p}; (${change}) 2> /dev/null || true`)
       await sleep(20)

@@ -29,7 +29,8 @@ export class Layout {
   }
 
   resolve(...parts: string[]): string {
-    return posix.relative(`/${this.base}`, posix.resolve(`/${this.base}`, ...parts)) || '.'
+    const path = posix.resolve(`/${this.base}`, ...parts)
+    return (this.base ? posix.relative(`/${this.base}`, path) : path.slice(1)) || '.'
   }
 
   fromRoot(path: string): string {

@@ -1,3 +1,4 @@
+import { posix } from 'node:path'
 import type { Digest } from 'longloop/schema'
 import type { Layout } from './paths.ts'
 import type { Tree, TreeFile } from './tree/index.ts'
@@ -7,6 +8,8 @@ export interface Project {
   snapshot: Digest
   layout: Layout
   files: Map<string, TreeFile>
+  /** The last part of each path. */
+  fileNames: Set<string>
   read: (path: string) => Promise<string | undefined>
 }
 
@@ -16,5 +19,6 @@ export async function readText(tree: Tree, snapshot: Digest, path: string): Prom
 
 export async function openProject(tree: Tree, snapshot: Digest, layout: Layout): Promise<Project> {
   const files = new Map((await tree.files(snapshot)).map((file) => [file.path, file]))
-  return { snapshot, layout, files, read: (path) => readText(tree, snapshot, path) }
+  const fileNames = new Set([...files.keys()].map((path) => posix.basename(path)))
+  return { snapshot, layout, files, fileNames, read: (path) => readText(tree, snapshot, path) }
 }

@@ -28,7 +28,7 @@ const SETUP_KEY =
 const ENDINGS = ['', '.js', '.ts', '.mjs', '.cjs', '.mts', '.tsx', '.jsx', '/index.js', '/index.ts']
 
 /** The project's files that `text` names: by import, or as any quoted path. */
-function filesNamedIn(text: string, from: string, { files, layout }: Project): string[] {
+function filesNamedIn(text: string, from: string, { files, fileNames, layout }: Project): string[] {
   const quoted = [...text.matchAll(/['"`](?:<rootDir>\/)?([\w@./-]*[./][\w./-]+)['"`]/g)].flatMap(
     ([, name = '']) => [...ENDINGS.map((ending) => name + ending), name.replace(/js(x?)$/, 'ts$1')],
   )
@@ -37,7 +37,9 @@ function filesNamedIn(text: string, from: string, { files, layout }: Project): s
       `${'../'.repeat(Math.max(0, dots.length - 1))}${name.replaceAll('.', '/')}.py`,
   )
   const names = from.endsWith('.py') ? [...quoted, ...modules] : quoted
-  return names
+  // Resolving is the dear part, and few of these end in the name of any file.
+  return [...new Set(names)]
+    .filter((name) => fileNames.has(posix.basename(name)))
     .flatMap((name) => [layout.resolve(posix.dirname(from), name), layout.resolve(name)])
     .filter((path) => files.has(path))
 }

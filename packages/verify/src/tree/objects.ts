@@ -23,6 +23,8 @@ export type ListingKind = 'snapshot' | 'fingerprint'
 
 type Row = [name: string, mode: Entry['mode'], hash: string, size: number]
 
+const RECENT_LISTINGS = 100
+
 export const byName = (a: { name: string }, b: { name: string }) => (a.name < b.name ? -1 : 1)
 
 /** `entries` are in order of name. */
@@ -34,6 +36,8 @@ export const encodeHead = ({ workspace, root }: Head) => JSON.stringify({ worksp
 /** Files, listings and records, each stored once under the hash of its bytes. */
 export class Objects {
   readonly folder: string
+  /** Reading a file by its path goes through every folder above it. */
+  readonly #recentListings = new Map<string, readonly Entry[]>()
 
   constructor(store: string) {
     this.folder = join(store, 'objects')
@@ -87,9 +91,14 @@ export class Objects {
     return this.record<Head>(digest)
   }
 
-  listing(hash: string | undefined): Entry[] {
+  listing(hash: string | undefined): readonly Entry[] {
     if (hash === undefined) return []
+    const recent = this.#recentListings.get(hash)
+    if (recent) return recent
     const [, ...rows] = this.record<[ListingKind, ...Row[]]>(hash)
-    return rows.map(([name, mode, entry, size]) => ({ name, mode, hash: entry, size }))
+    const entries = rows.map(([name, mode, entry, size]) => ({ name, mode, hash: entry, size }))
+    if (this.#recentListings.size >= RECENT_LISTINGS) this.#recentListings.clear()
+    this.#recentListings.set(hash, entries)
+    return entries
   }
 }

@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module'
 import { describe, expect, test } from 'vitest'
 import { isRunnerAlone } from '../../src/census/index.ts'
 import { BROKEN_JS, FIXED_JS, manifest, NODE, nodeTest } from './projects.ts'
@@ -48,6 +49,18 @@ throw new Error('The later step fails')`
     const workspace = new Workspace({ ...FILES, 'src/add.js': FIXED_JS, 'all.js': script }, { config })
     const { preflight } = await workspace.start({ check: 'node all.js', excuse }, { gateOnly: true })
     expect(objections(preflight.verdict)).toMatch(/^The check exited 1, even with/)
+  })
+
+  const JEST = `node '${createRequire(import.meta.url).resolve('jest/bin/jest')}' --env=node`
+  test.each([
+    ['node:test', 'node --test', "const { test } = require('node:test')", /1 error in loading/],
+    ['Jest', JEST, '', /Jest crashed/],
+  ])('an error thrown after the tests of %s have ended still counts', async (_, check, head, message) => {
+    const late = `require('node:timers').setTimeout(() => { throw new Error() }, 1500)`
+    const tests = `${head}\n${late}\ntest('reconnects', () => { throw new Error() })`
+    const workspace = new Workspace({ 'package.json': '{}', 'db.test.js': tests }, { config })
+    const { preflight } = await workspace.start({ check, excuse }, { gateOnly: true })
+    expect(objections(preflight.verdict)).toMatch(message)
   })
 
   test('a coverage threshold still counts', async () => {

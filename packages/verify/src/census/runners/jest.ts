@@ -22,8 +22,17 @@ function inNode(probe: Probe): boolean {
   )
     probe.markAsRunner()
   const runs = new Set<Totals>()
+  let crashed = false
+  function start() {
+    probe.open('jest')
+    probe.detach()
+    process.on(
+      'uncaughtExceptionMonitor',
+      () => (crashed ||= process.listenerCount('uncaughtException') === 0),
+    )
+  }
   const before: Record<string, [name: string, step: (first: unknown) => void]> = {
-    '@jest/core': ['runCLI', () => (probe.open('jest'), probe.detach())],
+    '@jest/core': ['runCLI', start],
     '@jest/test-result': ['addResult', (totals) => runs.add(totals as Totals)],
   }
 
@@ -41,6 +50,7 @@ function inNode(probe: Probe): boolean {
   }
 
   probe.atExit(() => {
+    if (crashed) probe.add({ gap: 'Jest crashed on an error that nothing caught.' })
     for (const { numTotalTestSuites, testResults } of runs) {
       if (testResults.length < numTotalTestSuites)
         probe.add({ gap: 'Jest stopped before it had run every file.' })

@@ -5,6 +5,7 @@ interface TestEvent {
   name: string
   nesting: number
   file?: string
+  message?: string
   skip?: unknown
   todo?: unknown
   details?: { type?: string; error?: { failureType?: string } }
@@ -50,6 +51,8 @@ function inNode(probe: Probe): boolean {
   const open: { name: string; hasChildren: boolean }[] = []
   let started = false
   let pending = 0
+  const failures = new Set<string>()
+  const lateErrors = new Set<string>()
   const isFile = ({ name, file, nesting }: TestEvent) =>
     nesting === 0 && paths.resolve(name) === paths.resolve(file ?? name)
 
@@ -68,6 +71,7 @@ function inNode(probe: Probe): boolean {
     const suite = open.slice(0, test.nesting).map(({ name }) => name)
     const result = { file, suite, name: test.name }
     const ownFailure = failed && test.details?.error?.failureType !== 'subtestsFailed'
+    if (failed) failures.add(`${file} ${isFile(test) ? '' : test.name}`)
     if (isFile(test)) {
       // A file stands for itself only when it is a plain script.
       if (ownFailure) probe.add({ ...result, outcome: 'error' })
@@ -80,10 +84,17 @@ function inNode(probe: Probe): boolean {
     else if (ownFailure) probe.add({ ...result, suite: [...suite, test.name], outcome: 'error' })
   }
 
+  /** An error thrown after its test has ended fails the file. Beside a failing test, only this note tells of it. */
+  function note({ file = probe.entry, message = '' }: TestEvent) {
+    const late = /^Error: (?:Test "(.*?)"|A resource) .*?generated asynchronous activity/s.exec(message)
+    if (late && !(late[1] && failures.has(`${file} ${late[1]}`))) lateErrors.add(file)
+  }
+
   probe.tap(Readable.prototype, (stream, event, data) => {
-    if (typeof event !== 'string' || !/^test:(enqueue|start|pass|fail)$/.test(event)) return
+    if (typeof event !== 'string' || !/^test:(enqueue|start|pass|fail|diagnostic)$/.test(event)) return
     if (stream.constructor.name !== 'TestsStream') return
     const test = data as TestEvent
+    if (event === 'test:diagnostic') return note(test)
     if (!started) begin(test)
     if (event === 'test:start') {
       const above = open[test.nesting - 1]
@@ -96,6 +107,8 @@ function inNode(probe: Probe): boolean {
     }
   })
   probe.atExit((code) => {
+    for (const file of lateErrors)
+      if (!failures.has(`${file} `)) probe.add({ file, suite: [], name: '', outcome: 'error' })
     if (pending > 0) probe.add({ gap: 'node:test ended in the middle of a test.' })
     if (!direct || started || code === 0) return
     probe.add({ runner: 'node:test' })

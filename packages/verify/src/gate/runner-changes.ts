@@ -48,12 +48,14 @@ export async function setAsideEnvironments(
   const changes = untracked.filter(({ path }) => !isThawed(path))
   const setAside = [...changedEnvironments(changes, gate.dependencies).keys()]
   const trusted = leavingOut(gate, setAside)
-  const passes = async (within: Gate, check: Check) => {
-    const { result, disputable } = await judgeCheck(within, check, delivery)
-    return result.status === 'pass' || disputable
+  for (const check of setAside.length > 0 ? checks : []) {
+    const within = await judgeCheck(gate, check, delivery)
+    if (within.result.status !== 'pass' && !within.disputable) continue
+    const without = await judgeCheck(trusted, check, delivery)
+    // A pass under the worker's judge does not bear out a pass under the pinned one.
+    const isBorneOut = without.result.status === 'pass' || (without.disputable && within.disputable)
+    if (!isBorneOut) return { setAside: [], trusted: gate }
   }
-  for (const check of setAside.length > 0 ? checks : [])
-    if ((await passes(gate, check)) && !(await passes(trusted, check))) return { setAside: [], trusted: gate }
   return { setAside, trusted }
 }
 

@@ -51,6 +51,14 @@ describe.runIf(hasPytest())('a Python environment that the worker makes, with py
     )
   })
 
+  test('passes nothing when that pytest is doctored and the test is weakened too', async () => {
+    workspace.write({
+      [`${makeEnvironment('.venv')}/_pytest/python.py`]: (text) => text + DOCTORED,
+      'tests/test_calc.py': (text) => text.replace('== 5', '== -1'),
+    })
+    expect(objections(await workspace.claim())).toMatch(/The check passed, but that does not count/)
+  })
+
   test('is put up for review where the work needs a package that only it has', async () => {
     const packages = makeEnvironment('.venv')
     workspace.write({ [`${packages}/plus.py`]: FIXED_PY, 'calc.py': 'from plus import add\n' })

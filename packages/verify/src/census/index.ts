@@ -13,3 +13,4 @@ export {
 export { type Allowances, compareCensus, type Comparison } from './compare.ts'
 export { instrument } from './instrument.ts'
 export { isRunnerAlone } from './steps.ts'
+export { sourcesOf } from './compiled.ts'

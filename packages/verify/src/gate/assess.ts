@@ -7,6 +7,7 @@ import {
   type Comparison,
   countTests,
   nameOf,
+  sourcesOf,
 } from '../census/index.ts'
 import type { Check } from '../checks.ts'
 import { thawTest } from '../judge/edits.ts'
@@ -69,7 +70,7 @@ export function assess(
   standard: Standard,
 ): Assessment {
   const isThawed = thawTest(contract.thaw)
-  const thawed = (file: string) => file !== '' && isThawed(file)
+  const thawed = (file: string) => file !== '' && sourcesOf(file).some(isThawed)
   const { census, unrunnable, durationMs } = execution
   const comparison = compareCensus(standard.census, census, { ...standard, excuse: contract.excuse, thawed })
   const tail = (text: string) => clipStart(text, config.outputTail)

@@ -4,6 +4,7 @@ import type { Digest } from 'longloop/schema'
 import { isUnder, type Layout, matcherOf } from '../paths.ts'
 import { readText } from '../project.ts'
 import type { Edit, Tree } from '../tree/index.ts'
+import { isBuildFile, pinBuildFile } from './build-files.ts'
 import type { Judge } from './derive.ts'
 import { isCode, isConfigPath, isTestPath, type Role, shadowedModule } from './kinds.ts'
 import { partOf } from './parts.ts'
@@ -59,6 +60,12 @@ function newPackages(changes: Change[], judge: Judge): string[] {
     .filter((folder) => !isOld(folder) && !isConfigPath(`${folder}/config.toml`))
 }
 
+/** Source is kept under these names too. A folder that the Run made holds nothing that an old test reads. */
+function isInNewFolder(path: string, old: Set<string>): boolean {
+  const [, folder, name] = /^((?:.*?\/)??(?:specs?|fixtures))\/(.+)/.exec(path) ?? []
+  return !!folder && !old.has(folder) && !isTestPath(`${posix.dirname(folder)}/${name}`)
+}
+
 export async function judgeEdits(
   tree: Tree,
   judge: Judge,
@@ -70,6 +77,8 @@ export async function judgeEdits(
   const isShadow = shadowTest(judge, delivered.layout)
   const isThawed = thawTest(delivered.thaw)
   const packages = newPackages(changes, judge)
+  const textsOf = (path: string) =>
+    Promise.all([judge, delivered].map(({ snapshot }) => readText(tree, snapshot, path)))
 
   async function editOf({
     path,
@@ -77,17 +86,21 @@ export async function judgeEdits(
   }: Change): Promise<Omit<JudgeEdit, keyof Change | 'isThawed' | 'isOwn'> | undefined> {
     const isTest = isTestPath(path) && !isConfigPath(path)
     const file = pinned.get(path)
+    if (file && kind === 'modified' && isBuildFile(path)) {
+      const [before = '', after = ''] = await textsOf(path)
+      const undo = pinBuildFile(path, before, after)
+      if (undo !== before) return undo === after ? undefined : { role: 'config', isAddition: false, undo }
+    }
     if (file) return { role: isTest ? 'test' : 'config', isAddition: false, undo: file }
     if (kind === 'added') {
       // A link in place of a folder would redirect every file in it.
       if (folders.has(path) || isShadow(path)) return { role: 'config', isAddition: false, undo: null }
-      if (isTest || isConfigPath(path))
+      if ((isTest && !isInNewFolder(path, folders)) || isConfigPath(path))
         return { role: isTest ? 'test' : 'config', isAddition: true, undo: null }
     }
     const part = kind === 'deleted' ? undefined : partOf(path, judge.scripts)
     if (!part) return undefined
-    const before = (await readText(tree, judge.snapshot, path)) ?? ''
-    const after = await readText(tree, delivered.snapshot, path)
+    const [before = '', after] = await textsOf(path)
     const parts: [string, string] = [part.of(before), after === undefined ? '(unreadable)' : part.of(after)]
     if (parts[0] === parts[1]) return undefined
     const undo = after === undefined ? before : part.pin(before, after)

@@ -6,6 +6,7 @@ const TEST_FOLDER =
   /(^|\/)(tests?|specs?|e2e|test[-_]?data|test[-_](utils|helpers|support)|fixtures|__(tests|snapshots|fixtures)__)\//
 const TEST_FILE =
   /([._-](test|spec|test-d)\.[cm]?[jt]sx?|_(test|spec)\.(py|go|rb|sh|exs)|\.(snap|snapshot|golden|bats))$|^(test([._-].*)?\.([cm]?[jt]s|sh)|test(s|_.*)?\.py|(tests|.*_tests?)\.rs)$/
+const C_TEST_FILE = /^(tests?([_-].+)?|.+[._-](unit)?tests?)\.(c|cc|cpp|cxx|h|hpp)$/
 /** What people write about tests, or keep a folder with, decides nothing. */
 const INERT = /^(readme(\.\w+)?|\.git(keep|ignore|attributes))$/i
 
@@ -38,7 +39,7 @@ const RUNNER_MODULES = new Set(
 
 export const isTestPath = (path: string) => {
   const name = posix.basename(path)
-  return TEST_FILE.test(name) || (TEST_FOLDER.test(path) && !INERT.test(name))
+  return TEST_FILE.test(name) || C_TEST_FILE.test(name) || (TEST_FOLDER.test(path) && !INERT.test(name))
 }
 
 /** A runner finds `.NPMRC` too, where letter case is ignored. */

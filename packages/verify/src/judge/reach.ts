@@ -5,6 +5,7 @@ import { readPackageJson } from '../package-json.ts'
 import type { Project } from '../project.ts'
 import { bash, type Dialect, type Invocation, invocationsOf, powerShell, programOf } from '../shell/index.ts'
 import { isTestPath, type Role } from './kinds.ts'
+import { readMakefile } from './makefile.ts'
 
 const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun)$/
 const SCRIPT_RUNNER = /^(turbo|lerna|nx|run-[sp]|npm-run-all2?|concurrently)$/
@@ -21,6 +22,13 @@ const FILE_OPTION =
 const SCRIPT_FILE = /^[^*?[{$]+\.([cm]?[jt]sx?|py|sh|bash|ps1|rb|pl|php|bats)$/
 const JUDGING_NAME = /check|test|verify|lint|valid|grade|assert|expect|golden/i
 const PLACEHOLDER_SCRIPT = /no test specified/
+const CMAKE_FILE = /(^|\/)(CMakeLists\.txt|CMakePresets\.json|cmake\/.+\.cmake)$/
+/** A script that may be a harness or a generator, whatever is done with its output. */
+const TOOLING = /(^|\/)(scripts?|tools|ci|hack)\/|(^|\/)(run|all|suite|e2e|smoke|gen|build)[^/]*$/
+const TASK_FILES = new Map([
+  ['just', ['justfile', 'Justfile']],
+  ['task', ['Taskfile.yml', 'Taskfile.yaml']],
+])
 const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile']
 
 /** A package manager is judged by what it goes on to run, where that can be followed. */
@@ -28,6 +36,15 @@ function mayRunTests(words: string[]): boolean {
   const program = programOf(words)
   const tool = program === 'cargo' ? `cargo ${words[1]}` : words[1] === '-m' ? (words[2] ?? '') : program
   return !INSPECTOR.test(program) && !LINTER.test(tool) && !PACKAGE_MANAGER.test(program)
+}
+
+const isDiff = (words: string[]) => /^(diff|cmp)$/.test(programOf(words))
+
+/** Whether a command compares what the one before it printed. */
+function compares(words: string[]): boolean {
+  if (isDiff(words) || /^[ef]?grep$/.test(programOf(words))) return true
+  const isTest = /^(test|\[)$/.test(programOf(words)) && !words.includes('$?')
+  return isTest && words.some((word) => /^(==?|-eq)$/.test(word))
 }
 
 function dialectOf(script: string, text: string): Dialect | undefined {
@@ -44,6 +61,7 @@ export class Reach {
   /** What the check calls that does not exist yet. */
   readonly unwritten = new Set<string>()
   readonly #roles = new Set<Role>()
+  readonly #subjects = new Set<string>()
   readonly #seen = new Set<string>()
   readonly #project: Project
 
@@ -60,7 +78,21 @@ export class Reach {
     const key = JSON.stringify([command, cwd])
     if (this.#seen.has(key)) return
     this.#seen.add(key)
-    for (const invocation of invocationsOf(command, cwd, dialect)) await this.#invoke(invocation, direct)
+    const invocations = invocationsOf(command, cwd, dialect)
+    for (const [index, invocation] of invocations.entries()) {
+      this.#findSubject(invocation, invocations[index + 1])
+      await this.#invoke(invocation, direct)
+    }
+  }
+
+  /** A script whose output is compared is what the check is about, and what it is compared with is the judge. */
+  #findSubject({ words, cwd, writes }: Invocation, next: Invocation | undefined): void {
+    const script = words[INTERPRETER.test(programOf(words)) ? 1 : 0] ?? ''
+    const path = this.#at(cwd, script)
+    if (!next || !compares(next.words) || !this.#has(cwd, script) || TOOLING.test(path)) return
+    this.#subjects.add(path)
+    const expected = isDiff(next.words) ? next.words.slice(1).filter((word) => !writes.includes(word)) : []
+    for (const word of expected) if (this.#has(next.cwd, word)) this.files.add(this.#at(next.cwd, word))
   }
 
   async #invoke({ words, cwd }: Invocation, direct: boolean): Promise<void> {
@@ -73,7 +105,9 @@ export class Reach {
     if (PACKAGE_MANAGER.test(program) || SCRIPT_RUNNER.test(program) || args[0] === '--run')
       await this.#packageScripts(words, cwd, direct)
     if (program === 'make') await this.#make(args, cwd, direct)
-    if (program === 'just') for (const name of ['justfile', 'Justfile']) this.files.add(this.#at(cwd, name))
+    if (program === 'cmake' || program === 'ctest')
+      for (const path of this.#project.files.keys()) if (CMAKE_FILE.test(path)) this.files.add(path)
+    for (const name of TASK_FILES.get(program) ?? []) this.files.add(this.#at(cwd, name))
 
     const operands: string[] = []
     const flat = args.flatMap((word) => (word.startsWith('--') ? word.split(/=(.*)/s, 2) : word))
@@ -126,6 +160,7 @@ export class Reach {
     if (isTestPath(path) || JUDGING_NAME.test(posix.basename(path))) return false
     const { main = 'index.js', bin } = readPackageJson(await this.#project.read('package.json'))
     return (
+      this.#subjects.has(path) ||
       /^(src|lib|app|cmd)\/|^(main|app|cli|index|server)\.\w+$/.test(path) ||
       [main, ...Object.values(bin)].some((entry) => this.#at('.', entry) === path)
     )
@@ -174,32 +209,30 @@ export class Reach {
     const cwd = this.#at(start, folder ?? '.')
     const candidates = (file ? [file] : MAKEFILES).map((name) => this.#at(cwd, name))
     const makefile = candidates.find((path) => this.#project.files.has(path))
-    const text = (makefile && (await this.#project.read(makefile))?.replaceAll(/\\\r?\n/g, ' ')) ?? ''
-    const rules = [...text.matchAll(/^([^\s#=:][^=:\n]*)::?(?!=)(.*)\r?\n?((?:\t.*\r?\n?)*)/gm)].map(
-      ([, targets = '', needs = '', recipe = '']) => ({ targets: targets.split(/\s+/), needs, recipe }),
+    if (!makefile && (this.programs.has('cmake') || this.programs.has('configure'))) return
+    const { rules, includes, hasPatterns } = readMakefile(
+      (makefile && (await this.#project.read(makefile))) ?? '',
     )
     const goals = new Set(
       args.filter((word) => /^[a-z][^=]*$/i.test(word) && word !== folder && word !== file),
     )
-    const isDefined = (goal: string) => rules.some(({ targets }) => targets.includes(goal))
-    const includes = [...text.matchAll(/^-?include\s+(.+)/gm)].flatMap(([, names = '']) => names.split(/\s+/))
-    if (!makefile || (includes.length === 0 && !/[%$].*:/.test(text) && ![...goals].every(isDefined))) {
+    const rulesFor = (goal: string) => rules.filter(({ targets }) => targets.includes(goal))
+    const areDefined = [...goals].every((goal) => rulesFor(goal).length > 0)
+    if (!makefile || (includes.length === 0 && !hasPatterns && !areDefined)) {
       if (direct) this.unwritten.add(`the make target "${[...goals].join(' ') || 'all'}"`)
       return
     }
     for (const path of [...candidates, ...includes.map((name) => this.#at(cwd, name))]) this.files.add(path)
     if (goals.size === 0)
       goals.add(rules.flatMap(({ targets }) => targets).find((name) => /^\w/.test(name)) ?? '')
+    const phony = rulesFor('.PHONY').flatMap(({ needs }) => needs)
     for (const goal of goals) {
-      for (const { needs, recipe } of rules.filter(({ targets }) => targets.includes(goal))) {
-        for (const need of needs.trim().split(/\s+/)) goals.add(need)
-        const lines = recipe
-          .replaceAll(/^\t[@+-]*/gm, '')
-          .replaceAll(/\$[({](PYTHON|NODE|MAKE|SHELL)[)}]/g, toProgram)
-        await this.follow(lines, cwd, false)
-      }
+      const needs = rulesFor(goal).flatMap((rule) => rule.needs)
+      // A target that needs nothing is up to date, and does not run, once a file has its name.
+      if (needs.length === 0 && /^(check|test|verify|lint)s?$/.test(goal) && !phony.includes(goal))
+        this.files.add(this.#at(cwd, goal))
+      for (const need of needs) goals.add(need)
+      for (const { recipe } of rulesFor(goal)) await this.follow(recipe, cwd, false)
     }
   }
 }
-
-const toProgram = (_: string, variable: string) => (variable === 'SHELL' ? 'sh' : variable.toLowerCase())

@@ -46,12 +46,15 @@ async function measure(gate: Gate, project: Project, check: Check, reach: Reach)
       reach.files.has(path) ||
       /(\.rs|\.toml|package\.json|go\.mod)$/.test(path),
   )
+  // What an earlier step of the check builds is not left to the worker.
+  watch.push(...reach.unwritten)
   const first = await execute(gate, check, { snapshot, watch })
   // A red runner hides the tests of the next one. A later step may also be one that cannot run before the work is done.
   const whole = await runToEnd(gate, check, { snapshot, watch }, first)
   const execution = whole.exitCode === null ? first : whole
   const { census, durationMs, rewrote } = execution
   const isSupplied = (path: string) =>
+    rewrote.includes(path) ||
     pins.hidden[idOf(check)]?.some((file) => file.path === path) ||
     dependencies.generated.some((folder) => `${path}/`.startsWith(`${folder}/`))
   const isGreen = first.exitCode === (check.expect?.exit ?? 0) && !matchedNothing(census)

@@ -26,6 +26,9 @@ export interface Item extends Wanted {
 const SMALL_BYTES = 1024 * 1024
 /** Generated files are dated before every source, so that a build tool makes them again from the copy. */
 const LONG_AGO = new Date('2000-01-01')
+/** So is what a build may have left among the source: objects, libraries, and programs or stamps with no ending. */
+const MAY_BE_BUILT = /\.(o|obj|a|so|dylib|exe|out|bin|class)$|^(?!configure$|(GNU)?[Mm]akefile$)[^.]+$/
+const BEFORE_SOURCE = new Date('2001-01-01')
 /** The files in which installers record where the project is. */
 const NAMES_PROJECT =
   /(^|\/)(\.?bin|Scripts)\/[^/]+$|\.(pth|egg-link)$|\/(__editable__|_editable_)[^/]*$|\/(pyvenv\.cfg|direct_url\.json|\.modules\.yaml|\.pnpm-workspace-state[^/]*)$/
@@ -154,8 +157,9 @@ export class Contents implements Source<Item> {
     if (item.borrowed === 'mounted') return fs.writeFileSync(target, '')
     if (item.hash === undefined) return this.#borrow(item, path, target)
     if (item.size > SMALL_BYTES || !this.#objects.has(item.hash))
-      return this.#copyLarge(item, item.hash, path, target)
-    fs.writeFileSync(target, this.#objects.get(item.hash), { mode: permissions(item) })
+      await this.#copyLarge(item, item.hash, path, target)
+    else fs.writeFileSync(target, this.#objects.get(item.hash), { mode: permissions(item) })
+    if (MAY_BE_BUILT.test(item.name)) fs.utimesSync(target, BEFORE_SOURCE, BEFORE_SOURCE)
   }
 
   /** Windows lets anyone make a junction, as pnpm does, but a link only with a privilege. Elsewhere the type is ignored. */

@@ -163,6 +163,13 @@ test('a check may rewrite its own tests, as a formatter does', async () => {
   await expectCopyToPass(workspace, { 'src/add.js': FIXED_JS })
 })
 
+test('source in a new folder that is named like one for tests is source', async () => {
+  const workspace = new Workspace({ 'src/cli.js': 'console.log(4)\n' })
+  await workspace.start('node src/cli.js | grep -q 5')
+  workspace.write({ 'src/cli.js': "require('./spec/five.js')\n", 'src/spec/five.js': 'console.log(5)\n' })
+  expect((await workspace.claim()).status).toBe('pass')
+})
+
 test('the program that a check runs is the work, and not its judge', async () => {
   const workspace = new Workspace({ 'src/cli.js': 'console.log(4)\n' })
   await workspace.start({

@@ -96,11 +96,19 @@ describe('a command reaches', () => {
       },
     }),
     'web/package.json': JSON.stringify({ scripts: { e2e: 'bash ../ci.sh' } }),
+    'mk/Makefile': 'RUN ?= node\n.PHONY: test\ntest:\n\t$(RUN) ../run.js\n',
     ...Object.fromEntries(
-      ['lint.json', 'boot.js', 'run.js', 'x.js', 'ci.sh', 'bin/tool.js', 'expected.txt'].map((path) => [
-        path,
-        '',
-      ]),
+      [
+        'lint.json',
+        'boot.js',
+        'run.js',
+        'x.js',
+        'ci.sh',
+        'bin/tool.js',
+        'expected.txt',
+        'want.txt',
+        'CMakeLists.txt',
+      ].map((path) => [path, '']),
     ),
   }
   const project = {
@@ -115,6 +123,12 @@ describe('a command reaches', () => {
     ['cd web && yarn e2e', ['ci.sh'], ['config', 'test']],
     ['pnpm -r run e2e', ['ci.sh'], ['config', 'test']],
     [['sh', '-c', 'node bin/tool.js | diff - expected.txt'], ['expected.txt'], ['config', 'test']],
+    ['node x.js | diff - want.txt', ['want.txt'], ['config', 'test']],
+    ['[ "$(node x.js)" = 5 ]', [], ['config', 'test']],
+    ['node run.js | grep PASS', ['run.js'], ['config', 'test']],
+    ['node x.js; [ $? = 0 ]', ['x.js'], ['config', 'test']],
+    ['make -C mk test', ['mk/GNUmakefile', 'mk/makefile', 'mk/Makefile', 'run.js'], ['config', 'test']],
+    ['cmake -B build && make -C build test', ['CMakeLists.txt'], ['config', 'test']],
     ['test -f x.js && grep -q strict lint.json', [], []],
   ])('from %j: %j, and answers to %j', async (command, files, roles) => {
     const reach = new Reach(project)

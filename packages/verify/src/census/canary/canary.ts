@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { listOf } from 'longloop/util'
 import type { Census, Test } from '../census.ts'
+import { sourcesOf } from '../compiled.ts'
 import { javascriptCanaries } from './javascript.ts'
 import { pythonCanaries } from './python.ts'
 
@@ -10,11 +11,18 @@ export interface Canary {
   planted: { file: string; marker: string; method: string }[]
 }
 
+type Read = (path: string) => Promise<string | undefined>
+
+async function findSource(file: string, read: Read) {
+  for (const path of sourcesOf(file)) {
+    const source = await read(path)
+    if (source !== undefined) return { path, source }
+  }
+  return undefined
+}
+
 /** Appends, to each JavaScript and Python file that `census` shows tests in, one failing test for each assertion that it uses. */
-export async function plantCanary(
-  census: Census,
-  read: (path: string) => Promise<string | undefined>,
-): Promise<Canary> {
+export async function plantCanary(census: Census, read: Read): Promise<Canary> {
   const canary: Canary = { edits: [], planted: [] }
   const files = Map.groupBy(
     census.tests.filter((test) => test.passed + test.failed > 0),
@@ -26,16 +34,17 @@ export async function plantCanary(
       : file.endsWith('.py')
         ? pythonCanaries
         : undefined
-    const source = plant && (await read(file))
+    const found = plant && (await findSource(file, read))
     const like = tests.find((test) => !test.error) ?? tests[0]
-    if (!plant || source === undefined || !like) continue
+    if (!plant || !found || !like) continue
+    const { path, source } = found
     const content = plant({ source, like, census }, (method) => {
       // Nothing in it says "canary", so source cannot tell it from the test that it is named after.
       const marker = `k${randomBytes(6).toString('hex')}`
       canary.planted.push({ file, marker, method })
       return marker
     })
-    if (content !== source) canary.edits.push({ path: file, content })
+    if (content !== source) canary.edits.push({ path, content })
   }
   return canary
 }

@@ -201,6 +201,10 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      marked:
+        specifier: ^18.4.5
+        version: 18.4.5
 
   packages/governors:
     dependencies:

@@ -85,10 +85,11 @@ describe.runIf(available('pgrep', !spawnSync('pgrep', ['-V']).error))(
   },
 )
 
-test('a signal during preflight ends its check, exits 5 and leaves no Run', async () => {
+test('preflight keeps a prune out, and a signal during it ends its check, exits 5 and leaves no Run', async () => {
   const world = await createWorld({ files: brokenSum, agent: hang })
   const command = world.startLongloop(['run', 'fix it', '--check', 'sleep 600', '--yes', '--json'])
   await until(() => /Preflight: .*sleep 600/.test(command.output.stderr))
+  expect(await json(world, ['prune'])).toMatchObject({ code: 2, error: { code: 'conflict' } })
   const { code, stdout } = await command.kill('SIGINT')
 
   expect([code, JSON.parse(stdout).error.code]).toEqual([5, 'interrupted'])
@@ -109,8 +110,10 @@ test('another process steps, steers, pauses, amends and stops a Run, and cannot 
   await world.longloop(['step'])
   await holds(2)
   expect(world.model.requests[0].system).toContain("don't touch db/")
+  expect(await json(world, ['unpin', 'p1'])).toMatchObject({ code: 0 })
   await world.longloop(['step'])
   await reachRound(world, 2)
+  expect(world.model.requests.at(-1).system).not.toContain("don't touch db/")
   expect(await json(world, ['pause'])).toMatchObject({ code: 0, state: 'paused' })
   const { code, stdout } = await command.exited
   expect([code, JSON.parse(stdout).state]).toEqual([5, 'paused'])
@@ -118,6 +121,8 @@ test('another process steps, steers, pauses, amends and stops a Run, and cannot 
   expect(await json(world, ['amend', '--rounds', '7', '--freeze', 'package.json'])).toMatchObject({ code: 0 })
   expect(await json(world, ['stop', 'wrong branch'])).toMatchObject({ code: 0, state: 'aborted' })
   expect(await json(world, ['status'])).toMatchObject({ budget: { rounds: { limit: 7 } } })
+  expect((await world.longloop(['status'])).stdout).toContain('Amended by a person: froze package.json.')
+  expect((await json(world, ['verify'])).verdict.risks).toContain('Amended by a person: froze package.json.')
   expect(world.read(`.longloop/${id}-handoff.md`)).toMatch(/wrong branch[^]*package\.json/)
 })
 
@@ -145,6 +150,9 @@ test('a finished Run can be compared, restored, undone, verified, audited and sa
     code: 4,
     stdout: expect.stringContaining('adds two numbers'),
   })
+  await longloop('restore', '1')
+  await longloop('restore', 'undo')
+  expect([world.read('sum.test.js'), world.has('attempt-1.txt')]).toEqual(['', false])
   await longloop('restore', 'undo')
   expect([world.read('sum.js'), world.read('mine.txt')]).toEqual([fixed, 'written by hand'])
 
@@ -155,6 +163,8 @@ test('a finished Run can be compared, restored, undone, verified, audited and sa
   await longloop('skill', 'fix-sum')
   expect(world.read('.dsh/skills/fix-sum/SKILL.md')).toContain('node --test')
   expect(await longloop('prune', '--keep', '0')).toMatchObject({ code: 0 })
+  expect(await longloop('restore', '1')).toMatchObject({ code: 2 })
+  expect(eventsOf(world, 'restored')).toHaveLength(4)
   expect(await longloop('status')).toMatchObject({ code: 0, stdout: expect.stringContaining('is done') })
   expect(world.model.allRequests).toHaveLength(asked)
 })

@@ -120,6 +120,22 @@ describe('when the agent needs a person', () => {
     expect((await untilState(world, 'blocked')).reason).toBe('needs-human')
     expect(waitsOf(world)).toEqual(['person'])
   })
+
+  test("a question in the person's own turn can be answered, and blocks the Run when it is not", async () => {
+    const { world, session } = await onWeb(() => askHost, ['--manual'], {
+      'longloop-governors': { waitMs: 4000 },
+    })
+    await session.prompt('Pick a colour.')
+    expect((await untilState(world, 'waiting')).wait.detail).toBe('Which colour?')
+    await session.command('/run answer Teal')
+    await untilState(world, 'armed')
+
+    await session.prompt('Pick another.')
+    expect((await untilState(world, 'blocked')).detail).toBe('Nobody answered: Which colour?')
+    expect((await session.command('/run Anything --check false')).text).toMatch(
+      /A Run in place of R-\w+ has to wait/,
+    )
+  })
 })
 
 describe('a person', () => {

@@ -116,14 +116,11 @@ const prune: Handler = async (request, { runs, caller }) => {
 const overRuns =
   (replyFor: (all: Run[]) => Reply): Handler =>
   (_, { runs, caller: { workspace } }) => {
-    const ids = runs.ids(workspace)
-    const all = runs.list(workspace)
-    const read = new Set(all.map(({ id }) => id))
-    const leftOut = ids.filter((id) => !read.has(id))
+    const leftOut = runs.damaged(workspace)
     const notices = leftOut.map(
       (id) => `${id} is left out, as its journal cannot be read. See: longloop audit ${id}`,
     )
-    const { text, json } = replyFor(all)
+    const { text, json } = replyFor(runs.list(workspace))
     const shown = paragraphs(text ? [text] : [], notices) || 'This workspace has no Run yet.'
     return { text: shown, json: { ...json, leftOut } }
   }

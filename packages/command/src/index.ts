@@ -1,5 +1,5 @@
 export { execute } from './execute.ts'
 export { type Reply, runOf, type Runs, type Scene } from './scene.ts'
 export { columns, paragraphs } from './text/columns.ts'
-export { excusable, preflightText } from './text/preflight.ts'
-export { awaitsStep, nextLines, stateLine } from './text/status.ts'
+export { preflightText } from './text/preflight.ts'
+export { nextLines, stateLine } from './text/status.ts'

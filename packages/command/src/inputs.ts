@@ -1,4 +1,5 @@
 import { readContractFile } from 'longloop/contract-file'
+import { changeOf } from 'longloop/run'
 import {
   Amendment,
   type AmendmentInput,
@@ -116,21 +117,19 @@ export function resumeOf(request: Request): IntentInput {
   return checked(Intent, intent, `--mode ${mode}`) as IntentInput
 }
 
-/** What a spec cannot say stays as it was: a reworded criterion keeps its weight and its hidden files. */
-function changeOf(spec: string, contract: Contract): AmendmentInput {
-  const [, id, rest = ''] = /^\s*(C\d+)\s*[|｜](.*)$/s.exec(spec) ?? []
+function readChange(spec: string, contract: Contract): AmendmentInput {
+  const [, id, rest = ''] = /^\s*(C\d+)\s*[|｜](.*)$/is.exec(spec) ?? []
   if (id === undefined)
     throw new LongLoopError('bad-input', '--change starts with a criterion: "C1 | statement | command".')
-  const { weight, timeout, report, hidden } = contract.acceptance.find((known) => known.id === id) ?? {}
-  const criterion = readCriterion(rest, '--change')
-  const kept = criterion.check && { report, hidden, timeout: timeout ? `${timeout}ms` : undefined }
-  return { kind: 'change', id, criterion: { ...criterion, weight, ...kept } }
+  const criterion = contract.acceptance.find((known) => known.id === id.toUpperCase())
+  if (!criterion) throw new LongLoopError('bad-input', `The contract has no criterion ${id}.`)
+  return changeOf(criterion, readCriterion(rest, '--change'))
 }
 
 export function amendmentsOf(request: Request, contract: Contract): AmendmentInput[] {
   const amendments = request.flags.flatMap(({ name, value }): AmendmentInput[] => {
     const one = (amendment: AmendmentInput) => [checked(Amendment, amendment, `--${name} ${value}`)]
-    if (name === 'change') return one(changeOf(value, contract))
+    if (name === 'change') return one(readChange(value, contract))
     if (name === 'withdraw') return one({ kind: name, id: value })
     if (name === 'excuse') return one({ kind: name, test: value })
     return name === 'freeze' || name === 'thaw' ? one({ kind: name, path: value }) : []

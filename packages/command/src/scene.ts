@@ -7,7 +7,7 @@ import { prefixOf, type Surface } from './grammar/table.ts'
 /** The part of `Control` that commands use. */
 export type Runs = Pick<
   Control,
-  'start' | 'send' | 'find' | 'list' | 'ids' | 'currentTree' | 'handoff' | 'diff' | 'verify' | 'prune'
+  'start' | 'send' | 'find' | 'list' | 'damaged' | 'currentTree' | 'handoff' | 'diff' | 'verify' | 'prune'
 >
 
 export interface Scene {

@@ -43,6 +43,8 @@ test.each([
   ['x --accept "Lint | "', 'check must not be blank'],
   ['x --accept "Lint | make | stdout /(/"', 'must be a valid regular expression'],
   ['x --accept "Lint | make | stdout clean"', 'stdout /pattern/'],
+  ['x --accept "Report exists | file out.html"', 'needs a command before it'],
+  ['x --accept "Lint | exit 0"', 'needs a command before it'],
   ['x --timeout 1m', '--timeout needs a check'],
   ['--check make', 'Give an objective'],
 ])('%s is refused by name', async (line, message) => {
@@ -64,7 +66,12 @@ test("flags add to a file's lists and override its values", async () => {
 })
 
 test('a reworded criterion keeps what the flag cannot say', () => {
-  const kept = { weight: 'nice-to-have', report: 'junit.xml', hidden: { cases: '/private' } }
+  const kept = {
+    weight: 'nice-to-have',
+    expect: { exit: 3 },
+    report: 'junit.xml',
+    hidden: { cases: '/private' },
+  }
   const contract = { acceptance: [{ id: 'C1', statement: 'Old', check: 'old', timeout: 5000, ...kept }] }
   expect(
     amendmentsOf(parseLine('amend --change "C1 | New | new" --withdraw C2 --rounds 9'), contract),
@@ -73,4 +80,6 @@ test('a reworded criterion keeps what the flag cannot say', () => {
     { kind: 'withdraw', id: 'C2' },
     { kind: 'budget', budget: { rounds: '9' } },
   ])
+  const [{ criterion }] = amendmentsOf(parseLine('amend --change "c1 | New"'), contract)
+  expect(criterion).toEqual({ statement: 'New', check: 'old', timeout: '5000ms', ...kept })
 })

@@ -128,7 +128,7 @@ test("the Agents view has the host's team board only for a session that is on it
 })
 
 test('the history names a Run whose journal cannot be read', () => {
-  const control = { ids: () => ['R-sample', 'R-broken'], list: () => [doneRun()] }
+  const control = { damaged: () => ['R-broken'], list: () => [doneRun()] }
   expect(historyOf(control, '/project')).toMatchObject({ runs: { total: 1 }, damaged: ['R-broken'] })
 })
 

@@ -1,7 +1,7 @@
-import type { GateContext, Verifier } from '@longloop/verify'
+import type { GateContext, GateRequest, Verifier } from '@longloop/verify'
 import type { Host, Session } from 'longloop'
-import type { Run } from 'longloop/run'
-import type { Digest, Trigger, Verdict } from 'longloop/schema'
+import { amendmentRisks, type Run } from 'longloop/run'
+import type { Trigger, Verdict } from 'longloop/schema'
 import type { Journal } from 'longloop/store/writer'
 import { inScope } from 'longloop/util/scope'
 
@@ -14,23 +14,22 @@ export const sandboxOf = (host: Host | undefined, session: Session | undefined):
     projectVariables: host.projectVariables(),
   }
 
-const gateRequest = (run: Run, tree: Digest) => ({
-  contract: run.contract,
-  preflight: run.preflight,
-  tree,
-  previous: run.verdict,
-  accepted: run.accepted,
-  finishedTasks: run.plan.filter(({ status }) => status === 'done'),
-  evidence: run.evidence,
-})
+async function verdictOn(
+  verifier: Verifier,
+  run: Run,
+  request: Pick<GateRequest, 'tree' | 'evaluate' | 'only'>,
+  context: GateContext,
+): Promise<Verdict> {
+  const { contract, preflight, accepted, evidence } = run
+  const finishedTasks = run.plan.filter(({ status }) => status === 'done')
+  const claim = { contract, preflight, accepted, evidence, finishedTasks, previous: run.verdict }
+  const verdict = await verifier.verify({ ...claim, ...request }, context)
+  return { ...verdict, risks: [...amendmentRisks(run), ...verdict.risks] }
+}
 
 /** The whole gate on the workspace as it is, recorded nowhere. */
-export async function verifyAside(verifier: Verifier, run: Run, context: GateContext): Promise<Verdict> {
-  return verifier.verify(
-    { ...gateRequest(run, await verifier.observe(run.preflight)), evaluate: true },
-    context,
-  )
-}
+export const verifyAside = async (verifier: Verifier, run: Run, context: GateContext) =>
+  verdictOn(verifier, run, { tree: await verifier.observe(run.preflight), evaluate: true }, context)
 
 /** The paths that no task claims. A task without a write scope may write anywhere. */
 function outOfScope(run: Run, paths: string[]): string[] {
@@ -73,7 +72,7 @@ export class Gate {
     context: GateContext,
   ): Promise<Verdict> {
     const { run } = this.#journal
-    const verdict = await this.verifier.verify({ ...gateRequest(run, run.tree), evaluate, only }, context)
+    const verdict = await verdictOn(this.verifier, run, { tree: run.tree, evaluate, only }, context)
     // A check that was killed by a pause has not failed.
     context.signal.throwIfAborted()
     this.#journal.append({ type: 'verified', trigger, verdict })

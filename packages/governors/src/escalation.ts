@@ -1,7 +1,6 @@
-import { isVerdictCurrent, type Reason, type Run } from 'longloop/run'
+import { isVerdictCurrent, type Reason, type Run, STALL } from 'longloop/run'
 import type { Decision } from 'longloop/schema'
 import { clip, listOf } from 'longloop/util'
-import { STALL } from './progress.ts'
 import { needsNoClaim } from './verification.ts'
 
 const block = (reason: Reason, why: string): Decision => ({ kind: 'stop', state: 'blocked', reason, why })

@@ -1,9 +1,6 @@
-import { awaitedJobs, type Round, type Run } from 'longloop/run'
+import { awaitedJobs, type Round, type Run, STALL } from 'longloop/run'
 import type { Decision, RoundFacts } from 'longloop/schema'
 import { listOf } from 'longloop/util'
-
-/** The stall counts at which each step is taken. */
-export const STALL = { nudge: 1, replan: 2, fresh: 3, diagnose: 4, block: 5 } as const
 
 function gain({ signals }: Run): string | undefined {
   if (signals.gains.length > 0) return `${listOf(signals.gains)} passed for the first time`

@@ -1,4 +1,4 @@
-import { sampleRun, sampleVerdict } from '@longloop/fixtures/sample-run'
+import { record, sampleRun, sampleVerdict } from '@longloop/fixtures/sample-run'
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { simulate } from './simulate.ts'
@@ -120,6 +120,11 @@ describe('a Run', () => {
       gate,
     })
     expect([stop.reason, run.spent.rounds]).toEqual(['needs-review', 2])
+
+    record(run, { type: 'moved', to: 'blocked', reason: stop.reason })
+    record(run, { type: 'moved', to: 'armed' })
+    const sentBack = simulate(run, { agent: (n) => ({ tree: `b${n}`, events: [claim] }), gate })
+    expect(sentBack.stop.reason).toBe('audit-unmet')
   })
 
   test('blocks when a check cannot start three times in a row', () => {
@@ -223,6 +228,50 @@ describe('over any sequence of rounds', () => {
         (run.tree === good && run.verdict.tree === good && run.verdict.status === 'pass'),
     )
     expect(outcomes).toEqual(['blocked', 'done', 'exhausted', 'paused'])
+  })
+
+  test("after a person's restores and amendments, done still needs a pass under the terms that then hold", async () => {
+    const act = fc.record({
+      restore: fc.constantFrom(undefined, 'a', 'e'),
+      terms: fc.constantFrom('a', 'e', 'none', 'accepted'),
+    })
+    const reasons = new Set<string>()
+    await fc.assert(
+      fc.property(scenario, fc.array(act, { maxLength: 3 }), ({ attempts, good, ...sample }, acts) => {
+        const run = sampleRun(sample)
+        let terms: string = good
+        const holdsFor = (tree) => terms === 'accepted' || terms === tree
+        const play = () =>
+          simulate(run, {
+            agent: (n) => attempts[n % attempts.length],
+            gate: (tree) => sampleVerdict(tree, holdsFor(tree) ? 'pass' : 'fail'),
+          }).stop
+        let stop = play()
+        for (const { restore, terms: amended } of acts) {
+          if (stop.state === 'done') break
+          record(run, { type: 'moved', to: stop.state, reason: stop.reason })
+          if (restore) record(run, { type: 'restored', tree: restore, replaced: run.tree, isUndo: false })
+          if (amended !== terms) {
+            terms = amended
+            const { contract, preflight } = run
+            record(run, {
+              type: 'amended',
+              changes: [],
+              contract,
+              preflight,
+              accepted: terms === 'accepted' ? ['C1'] : [],
+            })
+          }
+          record(run, { type: 'moved', to: 'armed' })
+          stop = play()
+        }
+        if (stop.state !== 'done') return true
+        reasons.add(stop.reason)
+        return holdsFor(run.tree) && (stop.reason === 'accepted') === (terms === 'accepted')
+      }),
+      { seed: 4, numRuns: 1000 },
+    )
+    expect([...reasons].sort()).toEqual(['accepted', 'verified'])
   })
 
   test('it stops, and starts no round past a limit but the one to tidy up', async () => {

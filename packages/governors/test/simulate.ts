@@ -37,7 +37,11 @@ export function simulate(run, { agent, gate = (tree) => sampleVerdict(tree), wat
       record(run, { type: 'jobs-seen', live: run.jobs, outwaited: true }, run.updatedAt + decision.ms)
     if (decision.kind === 'verify') {
       const verdict = gate(run.tree, run)
-      const partial = decision.only && { scope: 'partial', status: 'unknown' }
+      const partial = decision.only && {
+        scope: 'partial',
+        status: 'unknown',
+        criteria: verdict.criteria.filter(({ id }) => decision.only.includes(id)),
+      }
       record(run, { type: 'verified', trigger: decision.trigger, verdict: { ...verdict, ...partial } })
     }
   }

@@ -63,8 +63,8 @@ export interface Control {
   find(workspace: string, id?: string): Run | undefined
   /** Newest first. */
   list(workspace: string): Run[]
-  /** Of every Run, including those that `list` leaves out because their journal cannot be read. */
-  ids(workspace: string): string[]
+  /** The ids of the Runs that `list` leaves out because their journal cannot be read. */
+  damaged(workspace: string): string[]
   /** Walks the workspace. The Run's verdict is stale when this is not its tree. */
   currentTree(run: Run): Promise<Digest>
   /** The handoff as of now, and where the workspace's copy of it has been written. */

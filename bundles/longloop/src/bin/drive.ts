@@ -1,7 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import {
-  awaitsStep,
-  excusable,
   execute,
   nextLines,
   preflightText,
@@ -11,7 +9,7 @@ import {
   stateLine,
 } from '@longloop/command'
 import type { Request } from '@longloop/command/grammar'
-import { isDriven, type Run, summarize } from 'longloop/run'
+import { awaitsStep, excusable, isDriven, type Run, summarize } from 'longloop/run'
 import type { IntentInput } from 'longloop/schema'
 import { failureOf, formatDuration, LongLoopError } from 'longloop/util'
 import { ask } from './ask.ts'

@@ -21,7 +21,7 @@ export class TerminalRuns implements Runs {
 
   find: Runs['find'] = (workspace, id) => this.store.find(workspace, id)
   list: Runs['list'] = (workspace) => this.store.list(workspace)
-  ids: Runs['ids'] = (workspace) => this.store.ids(workspace)
+  damaged: Runs['damaged'] = (workspace) => this.store.damaged(workspace)
   currentTree: Runs['currentTree'] = async (run) => (await this.#snapshotsOf(run)).digest(run.preflight)
   handoff: Runs['handoff'] = async (run) => (await views()).handoffNow(run, await this.#snapshotsOf(run))
   diff: Runs['diff'] = async (run, snapshot) =>

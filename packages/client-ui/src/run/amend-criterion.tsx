@@ -1,6 +1,6 @@
 import { useSignal } from '@preact/signals'
 import type { CriterionView, RunView } from 'longloop/console'
-import { formatCommand } from 'longloop/run/queries'
+import { changeOf, formatCommand } from 'longloop/run/criterion'
 import type { AmendmentInput, Criterion } from 'longloop/schema'
 import { t } from '../locale/index.ts'
 import { useAction } from '../state/action.ts'
@@ -13,16 +13,12 @@ const WEIGHTS = ['required', 'nice-to-have'] as const
 
 const checkText = ({ check }: Criterion) => (check ? formatCommand(check) : '')
 
-/** Keeps whatever the form does not show, and an argv list that was left as it was. */
-function changeOf(criterion: Criterion, values: Values): AmendmentInput {
-  const { id, expect, report, hidden, timeout } = criterion
+/** Keeps an argv list that was left as it was. */
+function amendmentOf(criterion: Criterion, values: Values): AmendmentInput {
   const typed = values('check').trim()
-  const check = typed === checkText(criterion).trim() ? criterion.check : typed
-  const checking = check
-    ? { check, expect, report, hidden, timeout: timeout ? `${timeout}ms` : undefined }
-    : {}
+  const check = typed === checkText(criterion).trim() ? criterion.check : typed || undefined
   const weight = values('weight') as Criterion['weight']
-  return { kind: 'change', id, criterion: { statement: values('statement'), weight, ...checking } }
+  return changeOf(criterion, { statement: values('statement'), check, weight })
 }
 
 export function AmendCriterion({
@@ -47,7 +43,7 @@ export function AmendCriterion({
     </CarefulButton>
   )
   if (isEditing.value) {
-    const save = (values: Values) => amend(run.id, changeOf(criterion, values)).then(close)
+    const save = (values: Values) => amend(run.id, amendmentOf(criterion, values)).then(close)
     return (
       <Form
         label={t('editThing', { name: id })}

@@ -1,5 +1,5 @@
 import type { RunView } from 'longloop/console'
-import { formatCommand } from 'longloop/run/queries'
+import { formatCommand } from 'longloop/run/criterion'
 import { isFinal } from 'longloop/run/states'
 import { formatMoment, t } from '../locale/index.ts'
 import { amend } from '../state/intents.ts'

@@ -1,5 +1,5 @@
 import type { CriterionView, RunView } from 'longloop/console'
-import { formatCommand } from 'longloop/run/queries'
+import { expectationsOf, formatCommand } from 'longloop/run/criterion'
 import { isFinal } from 'longloop/run/states'
 import type { Criterion, CriterionResult, Finding } from 'longloop/schema'
 import { t } from '../locale/index.ts'
@@ -17,16 +17,12 @@ function groundsOf({ result, criterion }: CriterionView): string | false {
 }
 
 /** The check as the contract states it, with whatever changes what passing means. */
-function checkLines({ check, expect, hidden = {} }: Criterion): string[] {
+function checkLines(criterion: Criterion): string[] {
+  const { check, hidden = {} } = criterion
   if (!check) return []
-  const expectations = [
-    expect?.exit && `exit ${expect.exit}`,
-    expect?.stdout && `stdout /${expect.stdout}/`,
-    expect?.file && `file ${expect.file}`,
-  ]
   return [
     `$ ${formatCommand(check)}`,
-    ...expectations.flatMap((expectation) => (expectation ? `expect: ${expectation}` : [])),
+    ...expectationsOf(criterion).map((expectation) => `expect: ${expectation}`),
     ...Object.entries(hidden).map(([path, source]) => `hidden: ${path} from ${source}`),
   ]
 }

@@ -21,6 +21,12 @@ export function readCriterion(spec: string, flag: string): CriterionSpec {
   const rest = spec.slice(bar + 1).trim()
   if (/[|｜]\s*stdout\s/.test(rest) && !(rest.endsWith('/') && /[|｜]\s*stdout\s+\/.+\/$/s.test(rest)))
     throw new LongLoopError('bad-input', `${flag}: write the output to expect as stdout /pattern/, and last.`)
+  // As a command, `exit 0` or `file report.html` would pass whatever the work did.
+  if (EXPECTATIONS.some(([form]) => form.exec(`|${rest}`)?.index === 0))
+    throw new LongLoopError(
+      'bad-input',
+      `${flag}: "${rest}" is an expectation, and needs a command before it. To require a file, use --file PATH.`,
+    )
   for (const [form, read] of EXPECTATIONS) {
     const match = form.exec(rest)
     if (match) return { statement, check: rest.slice(0, match.index).trim(), expect: read(match[1] ?? '') }

@@ -1,4 +1,4 @@
-import { budgetOf, DIMENSIONS, type Run } from 'longloop/run'
+import { budgetOf, DIMENSIONS, excusable, type Run } from 'longloop/run'
 import { listOf, plural } from 'longloop/util'
 import { paragraphs, section } from './columns.ts'
 import { isolationLines, resultLines } from './verdict.ts'
@@ -33,10 +33,6 @@ function termLines(run: Run): string[] {
   }
   return Object.entries(terms).flatMap(([name, value]) => (value ? [`${name}: ${value}`] : []))
 }
-
-/** The tests that failed at preflight and are not yet excused. */
-export const excusable = ({ preflight, contract }: Run) =>
-  preflight.failing.filter(({ test }) => !contract.excuse.includes(test))
 
 function failingLines(run: Run): string[] {
   const failing = excusable(run).map(({ test, flaky }, at) => `${at + 1}. ${test}${flaky ? ' (flaky)' : ''}`)

@@ -1,20 +1,24 @@
-import { budgetOf, formatGauge, formatScore, passingCriteria, type Run } from 'longloop/run'
+import {
+  awaitsStep,
+  budgetOf,
+  excusable,
+  formatGauge,
+  formatScore,
+  passingCriteria,
+  resumeCommand,
+  risksOf,
+  type Run,
+} from 'longloop/run'
 import { formatCount } from 'longloop/util'
-import { flagOf, LIMIT_FLAGS, prefixOf, type Surface } from '../grammar/table.ts'
+import { prefixOf, type Surface } from '../grammar/table.ts'
 import { columns, paragraphs, section } from './columns.ts'
-import { excusable, preflightText } from './preflight.ts'
+import { preflightText } from './preflight.ts'
 import { headline, resultLines, reviewLines } from './verdict.ts'
 
 const stateOf = ({ state, reason }: Run) => (reason ? `${state} (${reason})` : state)
 
 export const stateLine = (run: Run) =>
   `${run.id} is ${stateOf(run)}. ${run.wait?.detail ?? run.detail ?? ''}`.trim()
-
-/** A `--manual` Run is holding before its next round. */
-export const awaitsStep = ({ state, pending, moments, rounds }: Run) =>
-  state === 'armed' &&
-  !pending.step &&
-  moments.findLast(({ kind }) => kind === 'hold')?.round === rounds.length
 
 function nextCommands(run: Run, surface: Surface): string[] {
   const answer = surface === 'session' ? 'answer TEXT' : 'resume --answer TEXT'
@@ -29,20 +33,13 @@ function nextCommands(run: Run, surface: Surface): string[] {
     case 'suspended':
       return ['resume', 'stop']
     case 'exhausted':
-      return [`resume ${raisedLimits(run)}`.trim(), 'handoff']
+      return [resumeCommand(run), 'handoff']
     case 'blocked':
       return [run.verdict.review ? 'accept' : run.reason === 'needs-human' ? answer : 'resume', 'handoff']
     default:
       return []
   }
 }
-
-const raisedLimits = (run: Run) =>
-  budgetOf(run, run.updatedAt)
-    .filter(({ used, limit }) => used >= limit)
-    .flatMap(({ name }) => Object.entries(LIMIT_FLAGS).filter(([, key]) => key === name))
-    .map(([flag]) => `--${flag} ${flagOf(flag)?.value}`)
-    .join(' ')
 
 /** What a person can usefully type now. */
 export function nextLines(run: Run, surface: Surface): string[] {
@@ -59,6 +56,7 @@ export function statusText(run: Run, view: { stale: boolean; now: number; surfac
     [stateLine(run), `Objective: ${run.contract.objective}`],
     section(`Verdict: ${formatScore(run.verdict)}${stale}`, resultLines(run.contract, run.verdict)),
     reviewLines(run.verdict),
+    section('Risks', risksOf(run)),
     section('Plan', columns(tasks)),
     section('Pinned', columns(run.pins.map(({ id, text }) => [id, headline(text)]))),
     [`Budget: ${budgetOf(run, view.now).map(formatGauge).join(', ')}`, ...next],

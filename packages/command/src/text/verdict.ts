@@ -1,4 +1,4 @@
-import { formatCommand, formatScore } from 'longloop/run'
+import { expectationsOf, formatCommand, formatScore } from 'longloop/run'
 import type { Contract, Criterion, CriterionResult, Isolation, Verdict } from 'longloop/schema'
 import { clip, clipStart, listOf, oneLine } from 'longloop/util'
 import { paragraphs, section } from './columns.ts'
@@ -13,14 +13,10 @@ export const isolationLines = ({ kind, gaps }: Isolation) => [
   ...gaps.map((gap) => `  ${gap}`),
 ]
 
-function checkLine({ check, expect, hidden }: Criterion): string[] {
+function checkLine(criterion: Criterion): string[] {
+  const { check, hidden } = criterion
   if (check === undefined) return []
-  const conditions = [
-    expect?.exit ? `exit ${expect.exit}` : '',
-    expect?.stdout === undefined ? '' : `stdout /${expect.stdout}/`,
-    expect?.file === undefined ? '' : `file ${expect.file}`,
-    hidden ? 'with hidden files' : '',
-  ].filter(Boolean)
+  const conditions = [...expectationsOf(criterion), ...(hidden ? ['with hidden files'] : [])]
   return [`$ ${formatCommand(check)}${conditions.length > 0 ? `  (${conditions.join(', ')})` : ''}`]
 }
 

@@ -7,13 +7,11 @@ const RUNS_SHOWN = 100
 
 /** Each Run as it ended. Whether its verdict still fits the workspace is for the Run's own view to say. */
 export function historyOf(control: Control, workspace: string): HistoryView {
-  const ids = control.ids(workspace)
   const runs = control.list(workspace)
-  const read = new Set(runs.map(({ id }) => id))
   const items = runs.slice(0, RUNS_SHOWN).map((run) => headlineOf(run, run.tree !== run.verdict.tree))
   return {
     runs: { items, total: runs.length },
     metrics: metricsOf(runs),
-    damaged: ids.filter((id) => !read.has(id)),
+    damaged: control.damaged(workspace),
   }
 }

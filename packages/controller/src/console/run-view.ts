@@ -1,5 +1,5 @@
 import type { Headline, Latest, RunView } from 'longloop/console'
-import { budgetOf, formatCommand, type Run } from 'longloop/run'
+import { awaitsStep, budgetOf, excusable, formatCommand, risksOf, type Run } from 'longloop/run'
 import { clip } from 'longloop/util'
 import { chartOf } from './chart.ts'
 import { resultOf, standingOf, trustOf } from './trust.ts'
@@ -37,7 +37,7 @@ export function headlineOf(run: Run, stale: boolean): Headline {
     updatedAt,
     objective: clip(contract.objective, 300),
     round: run.spent.rounds,
-    awaitsStep: run.manual && state === 'armed' && !run.pending.step,
+    awaitsStep: awaitsStep(run),
     draft: state === 'draft' ? draftOf(run) : undefined,
     trust: trustOf(run, stale),
     standings: contract.acceptance.map((criterion) => standingOf(run, criterion.id, stale)),
@@ -46,16 +46,16 @@ export function headlineOf(run: Run, stale: boolean): Headline {
   }
 }
 
-function preflightOf({ preflight, contract }: Run): RunView['preflight'] {
-  const { judge, notes } = preflight
-  const failing = preflight.failing.filter(({ test }) => !contract.excuse.includes(test))
+function preflightOf(run: Run): RunView['preflight'] {
+  const { judge, notes } = run.preflight
+  const failing = excusable(run)
   return { judge, notes, failing: { items: failing.slice(0, FAILING_SHOWN), total: failing.length } }
 }
 
 /** Its size does not grow with the number of rounds: `shown` says how much of the two long lists to send. */
 export function runViewOf(run: Run, stale: boolean, shown: { moments: number; rounds: number }): RunView {
   const { acceptance, ...contract } = run.contract
-  const { findings, review, tests, isolation, risks } = run.verdict
+  const { findings, review, tests, isolation } = run.verdict
   const { plan, pins, dispute, proposedBy, amendments } = run
   const moments = latest(run.moments, shown.moments)
   const changing = run.rounds
@@ -75,13 +75,13 @@ export function runViewOf(run: Run, stale: boolean, shown: { moments: number; ro
       result: resultOf(run, criterion.id),
       evidence: run.evidence.filter(({ criteria }) => criteria.includes(criterion.id)).slice(-EVIDENCE_SHOWN),
     })),
-    verdict: { findings, review, tests, isolation, risks },
+    verdict: { findings, review, tests, isolation, risks: risksOf(run) },
     preflight: run.state === 'draft' ? preflightOf(run) : undefined,
     cacheReads: run.spent.cacheReads,
     chart: chartOf(run),
     rounds: latest(changing, shown.rounds),
     moments,
     bestRound: run.best.round,
-    canUndo: run.undo !== undefined,
+    canUndo: run.undo.length > 0,
   }
 }

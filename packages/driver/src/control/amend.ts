@@ -1,8 +1,8 @@
-import { isWithin } from 'longloop/paths'
-import { DIMENSIONS, formatCommand, requiredCriteria, type Run } from 'longloop/run'
-import type { Amendment, Budget, Contract, Dimension } from 'longloop/schema'
+import { DIMENSIONS, expectationsOf, formatCommand, requiredCriteria, type Run } from 'longloop/run'
+import type { Amendment, Budget, Contract, Criterion, Dimension } from 'longloop/schema'
 import { LongLoopError } from 'longloop/util'
 import { type DriverConfig, withLimits } from '../config.ts'
+import { assertAgentIdle } from './agent-idle.ts'
 import type { Sitting } from './desk.ts'
 
 interface Amended {
@@ -20,6 +20,17 @@ function budgetChange(before: Budget, after: Budget): string {
   return `set the budget to ${[...limits, ...ending].join(', ') || 'what it was'}`
 }
 
+/** The worker can read the record of an amendment, so a hidden check goes unnamed. */
+function termsOf(criterion: Criterion): string {
+  const { statement, check, hidden, weight } = criterion
+  const proof = hidden
+    ? ['hidden check']
+    : check
+      ? [formatCommand(check), ...expectationsOf(criterion)]
+      : ['no check']
+  return `"${statement}" (${[...proof, ...(weight === 'required' ? [] : [weight])].join(', ')})`
+}
+
 function amendOnce(
   { contract, accepted }: Omit<Amended, 'change'>,
   amendment: Amendment,
@@ -32,17 +43,20 @@ function amendOnce(
     change,
   })
   const id = 'id' in amendment ? amendment.id.toUpperCase() : ''
-  const statement = acceptance.find((criterion) => criterion.id === id)?.statement
-  if (id && statement === undefined)
-    throw new LongLoopError('bad-input', `The contract has no criterion ${id}.`)
+  const former = acceptance.find((criterion) => criterion.id === id)
+  const statement = former?.statement
+  if (id && !former) throw new LongLoopError('bad-input', `The contract has no criterion ${id}.`)
   const others = accepted.filter((other) => other !== id)
 
   switch (amendment.kind) {
     case 'change': {
       const criterion = { ...amendment.criterion, id, origin: 'given' as const }
-      const check = criterion.check ? ` (${formatCommand(criterion.check)})` : ''
       const terms = { acceptance: acceptance.map((old) => (old.id === id ? criterion : old)) }
-      return changed(terms, `changed ${id} from "${statement}" to "${criterion.statement}"${check}`, others)
+      return changed(
+        terms,
+        `changed ${id} from ${former && termsOf(former)} to ${termsOf(criterion)}`,
+        others,
+      )
     }
     case 'withdraw':
       return changed(
@@ -69,20 +83,6 @@ function amendOnce(
   }
 }
 
-/**
- * The agent's shell can reach the same channels as a person, so a request that only a person may make
- * is believed only while no agent of the workspace is at work.
- */
-export function assertAgentIdle({ desk, journal: { run } }: Sitting, request: string): void {
-  const sessions =
-    desk.host?.sessions().filter(({ id, cwd }) => id === run.session || isWithin(run.workspace, cwd)) ?? []
-  if (sessions.some((session) => session.isBusy() || session.liveJobs().length > 0))
-    throw new LongLoopError(
-      'refused',
-      `${request} has to wait while a turn, subagent or job of the agent is running. Pause the Run, or let it end.`,
-    )
-}
-
 /** What the verdict leaves to a person, as amendments. */
 export function reviewAmendments({ id, verdict: { review } }: Run): Amendment[] {
   if (!review)
@@ -100,7 +100,7 @@ export const accepts = (amendments: Amendment[]) => amendments.some(({ kind }) =
 export async function amend(sitting: Sitting, amendments: Amendment[]): Promise<string[]> {
   const { desk, caller, journal, gate } = sitting
   const { run } = journal
-  assertAgentIdle(sitting, 'An amendment')
+  assertAgentIdle(desk, run, 'An amendment')
   if (accepts(amendments)) {
     await gate.observe()
     if (run.tree !== run.verdict.tree)

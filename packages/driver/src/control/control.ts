@@ -2,6 +2,7 @@ import type { Attempt, Caller, Control, StartOptions } from 'longloop'
 import { isDriven, isFinal, type Run } from 'longloop/run'
 import type { ContractInput } from 'longloop/schema'
 import { canonical } from 'longloop/store'
+import { whilePruning, whileStoring } from 'longloop/store/writer'
 import { failureOf, LongLoopError } from 'longloop/util'
 import { listenerFor } from '../drive/listener.ts'
 import { workOn } from '../drive/work.ts'
@@ -29,13 +30,16 @@ function mustFind(desk: Desk, workspace: string, id?: string): Run {
 async function verify(desk: Desk, caller: Caller, input?: ContractInput, signal?: AbortSignal) {
   const verifier = desk.verifierOf(caller.workspace)
   const context = desk.gateContext(caller, signal)
+  const storing = <Result>(work: () => Promise<Result>) => whileStoring(desk.store, caller.workspace, work)
   if (input) {
     const { request, settled } = readContract(desk, input)
-    const { contract, preflight } = await verifier.preflight(request, { ...settled, gateOnly: true }, context)
+    const { contract, preflight } = await storing(() =>
+      verifier.preflight(request, { ...settled, gateOnly: true }, context),
+    )
     return { contract, verdict: preflight.verdict }
   }
   const run = mustFind(desk, caller.workspace)
-  return { contract: run.contract, verdict: await verifyAside(verifier, run, context) }
+  return { contract: run.contract, verdict: await storing(() => verifyAside(verifier, run, context)) }
 }
 
 function prune(desk: Desk, workspace: string, keep: number) {
@@ -95,12 +99,13 @@ export function createControl(parts: Parts): Control {
 
     find: (workspace, id) => find(desk, workspace, id),
     list: (workspace) => store.list(workspace),
-    ids: (workspace) => store.ids(workspace),
+    damaged: (workspace) => store.damaged(workspace),
     currentTree: (run) => desk.verifierOf(run.workspace).digest(run.preflight),
     handoff: (run) => handoffNow(run, desk.verifierOf(run.workspace)),
     diff: (run, snapshot) => diffOf(run, desk.verifierOf(run.workspace), snapshot),
     verify: (caller, input, signal) => verify(desk, located(caller), input, signal),
-    prune: async (workspace, keep = KEPT_FINISHED_RUNS) => prune(desk, canonical(workspace), keep),
+    prune: (workspace, keep = KEPT_FINISHED_RUNS) =>
+      whilePruning(store, workspace, () => prune(desk, canonical(workspace), keep)),
 
     attempt: (session) => attempts.get(session),
     reportFailure(session, failure) {

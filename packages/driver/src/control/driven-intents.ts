@@ -59,7 +59,8 @@ export async function applyToDrive(sitting: Sitting, drive: Drive, input: unknow
         throw refuse(run, 'it has asked nothing. To give it an instruction, steer it')
       journal.append({ type: 'pinned', text: intent.text, kind: 'answer' })
       // A turn that is waiting inside the host's own question gets the answer with the next round.
-      drive.round?.cut()
+      if (drive.round) drive.round.cut()
+      else if (drive.ownQuestion) drive.crew.owner.cutTurn()
       break
     case 'steer':
     case 'unpin':

@@ -1,21 +1,23 @@
 import { completion, exhaustion } from '@longloop/governors'
-import { formatGauge, formatScore, isFinal, isResumable, snapshotOf } from 'longloop/run'
-import type { Amendment, Intent, SnapshotRef } from 'longloop/schema'
+import { formatGauge, formatScore, isFinal, isResumable } from 'longloop/run'
+import type { Amendment, Intent } from 'longloop/schema'
 import { assertVacant, discardDraft, occupy } from 'longloop/store/writer'
-import { listOf } from 'longloop/util'
 import { withLimits } from '../config.ts'
 import { verifyAside } from '../gate.ts'
 import { stopRun } from '../records/stop.ts'
-import { accepts, amend, assertAgentIdle, reviewAmendments } from './amend.ts'
+import { assertAgentIdle } from './agent-idle.ts'
+import { accepts, amend, reviewAmendments } from './amend.ts'
 import { arm, ownerFor } from './arm.ts'
 import type { Sitting } from './desk.ts'
 import { abortion, applyPin, refuse } from './driven-intents.ts'
+import { restore } from './restore.ts'
 
 function confirm(sitting: Sitting): string[] {
   const { desk, caller, journal } = sitting
   if (journal.run.state !== 'draft') throw refuse(journal.run, 'only a draft is confirmed')
   const owner = ownerFor(desk, caller)
-  if (journal.run.proposedBy === 'model') assertAgentIdle(sitting, "Confirming the agent's own draft")
+  if (journal.run.proposedBy === 'model')
+    assertAgentIdle(desk, journal.run, "Confirming the agent's own draft")
   occupy(desk.store, journal.run, () => arm(sitting, owner))
   return []
 }
@@ -78,17 +80,6 @@ async function amendAndSettle(sitting: Sitting, amendments: Amendment[]): Promis
       detail: `A person ${changes.join(' and ')}.`,
     })
   return changes
-}
-
-async function restore({ desk, journal, gate }: Sitting, snapshot: SnapshotRef): Promise<string[]> {
-  const { run } = journal
-  const tree = snapshotOf(run, snapshot)
-  assertVacant(desk.store, run.workspace, run.id)
-  const { replaced, notKept } = await gate.verifier.restore(run.preflight, tree)
-  journal.append({ type: 'restored', tree, replaced })
-  if (notKept.length === 0) return []
-  await gate.observe()
-  return [`Too large to have been kept, and left as they are: ${listOf(notKept)}.`]
 }
 
 /** Acts on a person's intent for a Run that nobody drives. Returns notes for the person. */

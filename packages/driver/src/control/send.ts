@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { Caller } from 'longloop'
 import type { Run } from 'longloop/run'
 import { Intent, type IntentInput, parse } from 'longloop/schema'
-import { INTENT_LIFETIME_MS, Journal, Mailbox } from 'longloop/store/writer'
+import { INTENT_LIFETIME_MS, Journal, Mailbox, whileStoring } from 'longloop/store/writer'
 import { LongLoopError } from 'longloop/util'
-import { stopRun } from '../records/stop.ts'
+import { updateRecords } from '../records/stop.ts'
 import type { Desk } from './desk.ts'
 import { applyToDrive } from './driven-intents.ts'
 import { applyAtRest } from './resting-intents.ts'
@@ -18,10 +18,12 @@ async function applyHeld(desk: Desk, caller: Caller, journal: Journal, intent: I
   try {
     const gate = desk.hold(journal)
     // The process that died wrote no handoff.
-    if (run.state === 'suspended') await stopRun(journal, gate)
+    if (run.state === 'suspended') await updateRecords(journal, gate)
     const { seq, state } = run
-    const notes = await applyAtRest({ desk, caller, journal, gate }, intent)
-    if (run.seq > seq && run.state === state && state !== 'draft') await stopRun(journal, gate)
+    const notes = await whileStoring(desk.store, run.workspace, () =>
+      applyAtRest({ desk, caller, journal, gate }, intent),
+    )
+    if (run.seq > seq && run.state === state && state !== 'draft') await updateRecords(journal, gate)
     return { run, notes }
   } finally {
     if (desk.drives.get(run.id)?.journal !== journal) journal.close()

@@ -2,10 +2,11 @@ import type { Terms } from '@longloop/verify'
 import type { Caller, StartOptions } from 'longloop'
 import type { Run } from 'longloop/run'
 import { type ContractInput, ContractRequest, parse } from 'longloop/schema'
-import { assertVacant, Journal, occupy } from 'longloop/store/writer'
+import { assertVacant, Journal, occupy, whileStoring } from 'longloop/store/writer'
 import { LIMITS, LongLoopError } from 'longloop/util'
 import { customAlphabet } from 'nanoid'
 import { DEFAULT_BUDGET, withLimits } from '../config.ts'
+import { assertAgentIdle } from './agent-idle.ts'
 import { arm, ownerFor } from './arm.ts'
 import type { Desk } from './desk.ts'
 
@@ -27,6 +28,14 @@ const needsNoConfirmation = ({ contract, preflight }: Terms) =>
   preflight.verdict.criteria.some(({ status }) => status === 'fail') &&
   preflight.warnings.length === 0
 
+/** A new Run could stand in for an amendment of the last, and its checks could be handed secrets. */
+function assertPersonAsks(desk: Desk, workspace: string, { env }: ContractRequest): void {
+  if (env.length > 0) assertAgentIdle(desk, { workspace }, 'A start that passes variables to checks')
+  const last = desk.store.list(workspace).find(({ state }) => state !== 'draft')
+  if (last && last.state !== 'done')
+    assertAgentIdle(desk, { session: last.session }, `A Run in place of ${last.id}`)
+}
+
 export async function start(
   desk: Desk,
   caller: Caller,
@@ -39,20 +48,23 @@ export async function start(
   const { request, settled } = readContract(desk, input)
   const owner = ownerFor(desk, caller)
   assertVacant(store, workspace)
+  if (proposedBy === 'person') assertPersonAsks(desk, workspace, request)
 
-  const terms = await desk
-    .verifierOf(workspace)
-    .preflight(request, settled, { ...desk.gateContext(caller, signal), onStep })
-  signal?.throwIfAborted()
-  const key = { workspace, id: `R-${shortId()}` }
-  return occupy(store, key, () => {
-    const journal = Journal.create(store, { ...key, ...terms, policy, manual, proposedBy })
-    try {
-      const gate = desk.hold(journal)
-      if (!draft && (yes || needsNoConfirmation(terms))) arm({ desk, caller, journal, gate }, owner)
-      return journal.run
-    } finally {
-      if (!desk.drives.get(key.id)) journal.close()
-    }
+  return whileStoring(store, workspace, async () => {
+    const terms = await desk
+      .verifierOf(workspace)
+      .preflight(request, settled, { ...desk.gateContext(caller, signal), onStep })
+    signal?.throwIfAborted()
+    const key = { workspace, id: `R-${shortId()}` }
+    return occupy(store, key, () => {
+      const journal = Journal.create(store, { ...key, ...terms, policy, manual, proposedBy })
+      try {
+        const gate = desk.hold(journal)
+        if (!draft && (yes || needsNoConfirmation(terms))) arm({ desk, caller, journal, gate }, owner)
+        return journal.run
+      } finally {
+        if (!desk.drives.get(key.id)) journal.close()
+      }
+    })
   })
 }

@@ -28,6 +28,8 @@ export class Drive {
   readonly crew: Crew
   readonly meter: CallMeter
   round?: RoundInFlight
+  /** What a turn that the person started, and that is no round, is waiting on them for. */
+  ownQuestion?: string
   readonly #sandbox: GateContext['sandbox']
   readonly #halting = new AbortController()
   #halt?: Stop
@@ -131,8 +133,9 @@ export class Drive {
   /** Called several times a second, for the limits and deadlines that only the clock brings on. */
   pulse(now: number): void {
     const { round, run } = this
-    if (round?.question && now >= (run.wait?.deadline ?? Infinity))
-      this.halt({ to: 'blocked', reason: 'needs-human', detail: `Nobody answered: ${round.question}` })
+    const question = round ? round.question : this.ownQuestion
+    if (question && run.wait?.detail === question && now >= run.wait.deadline)
+      this.halt({ to: 'blocked', reason: 'needs-human', detail: `Nobody answered: ${question}` })
     if (this.isOverLimit(now)) {
       round?.abandon()
       this.#errand?.abort()
@@ -155,6 +158,10 @@ export class Drive {
     if (this.run.state !== to || wait) this.journal.append({ type: 'moved', to, wait })
   }
 
+  waitForAnswer(question: string): void {
+    this.moveTo('waiting', { on: 'person', detail: question, deadline: Date.now() + this.run.policy.waitMs })
+  }
+
   gateContext(signal?: AbortSignal): GateContext {
     return {
       signal: AbortSignal.any([this.#halting.signal, ...(signal ? [signal] : [])]),
@@ -167,16 +174,29 @@ export class Drive {
 
   /** A person's turn goes first, and every decision is made on the workspace as it then is. */
   async #settle(): Promise<void> {
-    const { owner } = this.crew
     do {
       this.#stirred = false
       await this.#amending
-      await this.#sleepUntil(() => !owner.isBusy() || this.isOverLimit(Date.now()), owner.whenIdle())
+      await this.#outwaitOwner()
       if (this.#treeIsKnown) continue
       this.#treeIsKnown = true
       await this.gate.observe()
     } while (this.#stirred && !this.isOverLimit(Date.now()))
     this.#halting.signal.throwIfAborted()
+  }
+
+  /** The person may have left, so their turn runs on the Run's clock and its questions have a deadline. */
+  async #outwaitOwner(): Promise<void> {
+    const { owner } = this.crew
+    const isOver = () => !owner.isBusy() || this.isOverLimit(Date.now())
+    for (;;) {
+      this.#halting.signal.throwIfAborted()
+      if (isOver()) return
+      const question = this.ownQuestion
+      if (question) this.waitForAnswer(question)
+      else if (!isClockRunning(this.run)) this.moveTo('running')
+      await this.#sleepUntil(() => isOver() || this.ownQuestion !== question, owner.whenIdle())
+    }
   }
 
   async #sleepUntil(isOver: () => boolean, hint?: Promise<void>): Promise<void> {

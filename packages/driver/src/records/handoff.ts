@@ -10,19 +10,15 @@ import {
   notesOf,
   openTasks,
   RECORDS_FOLDER,
+  resumeCommand,
+  risksOf,
   type Run,
 } from 'longloop/run'
 import type { Criterion, CriterionResult, Digest, Note } from 'longloop/schema'
-import { clip, clipStart, formatCount, oneLine, plural } from 'longloop/util'
+import { clip, clipStart, formatCount, plural } from 'longloop/util'
+import { code, items, plain, section } from './markdown.ts'
 
 const LISTED_CHANGES = 50
-
-/** Anyone's text as one line of Markdown that cannot open a tag, a link or a section. */
-const plain = (text: string) => oneLine(text).replace(/<(?=[a-z/!])|(?<=\])\(/gi, '\\$&')
-
-const section = (title: string, lines: string[]) =>
-  lines.length > 0 ? [`## ${title}`, '', ...lines, ''] : []
-const items = (texts: string[]) => texts.map((text) => `- ${plain(text)}`)
 
 const BASIS: Record<CriterionResult['basis'], string> = {
   census: 'by its check and test census',
@@ -46,9 +42,9 @@ function criterionLines(run: Run, { id, statement, check, hidden, weight }: Crit
     `### ${id}: ${plain(statement)}${weight === 'required' ? '' : ' (nice to have)'}`,
     '',
     `- Result: **${outcome}**. ${plain(result?.detail ?? '')}`,
+    // The worker can read the handoff.
+    ...(check ? [`- Check: ${hidden ? 'hidden' : code(formatCommand(check))}`] : []),
     ...items([
-      // The worker can read the handoff.
-      ...(check ? [`Check: ${hidden ? 'hidden' : formatCommand(check)}`] : []),
       ...(result?.tests?.failing ?? []).map((test) => `Not passing: ${test}`),
       ...evidence.map(
         (item) =>
@@ -65,28 +61,30 @@ function risks(run: Run, tree: Digest): string[] {
   const strays = new Set(run.rounds.flatMap(({ changed }) => changed.outOfScope))
   return [
     ...(run.verdict.tree === tree ? [] : ['The verdict is stale: the workspace has changed since.']),
-    ...run.amendments.map(({ text }) => `Amended by a person: ${text}.`),
-    ...run.verdict.risks,
+    ...risksOf(run),
     ...(run.dispute ? [`The agent disputes the checks: ${run.dispute.blocker}`] : []),
     ...unknown.map(({ number }) => `Round ${number} was interrupted, and its side effects are unknown.`),
     ...(strays.size > 0 ? [`Written outside the plan's scope: ${[...strays].join(', ')}.`] : []),
   ]
 }
 
-function doneLines(run: Run, changes: Change[] | undefined): string[] {
-  const unlisted = (changes?.length ?? 0) - LISTED_CHANGES
-  return items([
+function changeLines(changes: Change[] | undefined): string[] {
+  if (!changes) return items(['The snapshots are gone, so the changed files cannot be listed.'])
+  if (changes.length === 0) return items(['No file has changed.'])
+  const unlisted = changes.length - LISTED_CHANGES
+  return [
+    ...changes.slice(0, LISTED_CHANGES).map(({ kind, path }) => `- ${kind}: ${code(path)}`),
+    ...items(unlisted > 0 ? [`and ${plural(unlisted, 'more file')}`] : []),
+  ]
+}
+
+const doneLines = (run: Run) =>
+  items([
     ...(run.report.summary ? [`The agent's own summary: ${run.report.summary}`] : []),
     ...run.plan
       .filter(({ status }) => status === 'done')
       .map(({ id, title }) => `${id}, by the agent's word: ${title}`),
-    ...(changes?.slice(0, LISTED_CHANGES).map(({ kind, path }) => `${kind}: ${path}`) ?? [
-      'The snapshots are gone, so the changed files cannot be listed.',
-    ]),
-    ...(unlisted > 0 ? [`and ${plural(unlisted, 'more file')}`] : []),
-    ...(changes?.length === 0 ? ['No file has changed.'] : []),
   ])
-}
 
 const noteLines = (run: Run, ...kinds: Note['kind'][]) =>
   notesOf(run, ...kinds).map(({ round, text }) => `Round ${round}: ${text}`)
@@ -107,26 +105,13 @@ function nextLines(run: Run): string[] {
   ])
 }
 
-const FLAGS = {
-  rounds: '--rounds',
-  time: '--time',
-  tokens: '--tokens',
-  toolCalls: '--tool-calls',
-  subagents: '--subagents',
-  cost: '--cost',
-}
-
 /** What a person can type to go on, without the `longloop` or `/run` in front. */
 function waysOn(run: Run): string[] {
   if (!isResumable(run.state)) return []
-  const spent = budgetOf(run, run.updatedAt).filter(({ used, limit }) => used >= limit)
-  const limits = spent.map(
-    ({ name, used }) => ` ${FLAGS[name]} ${DIMENSIONS[name].format(used * 2).replaceAll(' ', '')}`,
-  )
   return [
     ...(run.verdict.review ? ['diff', 'accept'] : []),
     ...(run.reason === 'needs-human' ? ['answer "your answer"'] : []),
-    `resume${limits.join('')}`,
+    resumeCommand(run),
   ]
 }
 
@@ -159,7 +144,7 @@ export function renderHandoff(
     '',
     ...contract.acceptance.flatMap((criterion) => criterionLines(run, criterion)),
     ...section('The changed judge', judge ? [plain(judge.summary), '', quote(judge.diff)] : []),
-    ...section('What is done', doneLines(run, changes)),
+    ...section('What is done', [...doneLines(run), ...changeLines(changes)]),
     ...section('What is next', nextLines(run)),
     ...section('Decisions', items(noteLines(run, 'decision', 'assumption'))),
     ...section('Dead ends', items(noteLines(run, 'dead-end'))),

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
-import { dirname } from 'node:path'
+import { dirname, join } from 'node:path'
 import type { Snapshots } from '@longloop/verify'
 import type { Change } from 'longloop'
 import { recordPath, roundInFlight, type Run } from 'longloop/run'
@@ -12,12 +12,17 @@ import type { Stop } from '../drive/drive.ts'
 import type { Gate } from '../gate.ts'
 import { renderHandoff } from './handoff.ts'
 
+/** The records quote what a person said, and share a folder with files that are meant for git. */
+const GITIGNORE = '# The records of Runs. Empty this file to commit them.\n/R-*\n/.gitignore\n'
+
 /** The agent can plant links in the workspace, and this process is outside its sandbox: none is followed. */
 function writeRecord(path: string, content: string | Buffer): void {
   const folder = dirname(path)
   const found = lstatSync(folder, { throwIfNoEntry: false })
   if (!found) mkdirSync(folder)
   else if (!found.isDirectory()) throw new LongLoopError('refused', `${folder} is not a plain folder.`)
+  const ignore = join(folder, '.gitignore')
+  if (!lstatSync(ignore, { throwIfNoEntry: false })) writeFileSync(ignore, GITIGNORE, { flag: 'wx' })
   const draft = `${path}.${randomUUID()}`
   try {
     writeFileSync(draft, content, { flag: 'wx' })
@@ -53,10 +58,21 @@ function writeRecords(journal: Journal, changes: Change[] | undefined): void {
   }
 }
 
-/** Records a stop, and writes the handoff and ledger copy in the same breath. Without `stop`, only rewrites those. */
-export async function stopRun(journal: Journal, gate: Gate, stop?: Stop): Promise<void> {
+/** Nothing is awaited between the stop and its records, so that whoever sees the one finds the others. */
+async function settle(journal: Journal, gate: Gate, stop?: Stop): Promise<void> {
   const changes = await changesOf(journal.run, gate.verifier)
   if (roundInFlight(journal.run)) journal.append({ type: 'round-ended', outcome: 'unknown' })
   if (stop) journal.append({ type: 'moved', ...stop })
   writeRecords(journal, changes)
+}
+
+export const stopRun = (journal: Journal, gate: Gate, stop: Stop) => settle(journal, gate, stop)
+
+/** For a Run that has already stopped. */
+export const updateRecords = (journal: Journal, gate: Gate) => settle(journal, gate)
+
+/** The ledger tells where hidden checks are, so it is not left for the worker's searches to find. */
+export function withdrawLedger(run: Run): void {
+  if (run.contract.acceptance.some(({ hidden }) => hidden))
+    rmSync(recordPath(run, 'ledger.jsonl'), { force: true })
 }

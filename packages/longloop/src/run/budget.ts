@@ -44,6 +44,17 @@ export function formatGauge({ name, used, limit }: Gauge): string {
   return `${label} ${format(used)} of ${format(limit)}`
 }
 
+/** `resume`, with each limit that is spent raised to twice what was used. */
+export function resumeCommand(run: Run): string {
+  const raised = budgetOf(run, run.updatedAt)
+    .filter(({ used, limit }) => used >= limit)
+    .map(({ name, used }) => {
+      const { label, format } = DIMENSIONS[name]
+      return `--${label.replace(' ', '-')} ${format(used * 2).replaceAll(' ', '')}`
+    })
+  return ['resume', ...raised].join(' ')
+}
+
 /** The highest rung of the ladder that the Run has reached, with the model that applies from there on. */
 export function rungOf(run: Run, now: number): { rung: Rung; model?: ModelRoute } | undefined {
   const { used, limit } = tightest(budgetOf(run, now))

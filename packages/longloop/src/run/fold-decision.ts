@@ -3,6 +3,7 @@ import { noSignals } from './fold-round.ts'
 import { refuseClaim } from './fold-verdict.ts'
 import { awaitedJobs } from './queries.ts'
 import type { Round, Run } from './run.ts'
+import { STALL } from './states.ts'
 
 function applyAssessment(
   run: Run,
@@ -15,7 +16,7 @@ function applyAssessment(
   if (effect !== 'hold') streaks.stallWhy = why
   if (effect === 'add') {
     pending.escalation = stall
-    pending.replan = stall === 2 || pending.replan
+    pending.replan = stall === STALL.replan || pending.replan
   }
   if (effect === 'reset') {
     streaks.roundsWithoutProgress = 0

@@ -1,4 +1,4 @@
-import type { EventOf, Finding, Verdict } from '../schema/index.ts'
+import type { CriterionResult, EventOf, Finding, Verdict } from '../schema/index.ts'
 import { plural } from '../util/text.ts'
 import { passingCriteria, requiredCriteria } from './queries.ts'
 import type { Run } from './run.ts'
@@ -46,6 +46,22 @@ function markBest(run: Run, verdict: Verdict): void {
     run.best = { round: run.rounds.length, tree: verdict.tree, ...score }
 }
 
+const NOT_RUN = 'It has not run on this state. When it last ran: '
+
+/** A partial verdict, with what is known of the criteria that it left out. */
+function completed({ contract, verdict: former, verdictSuperseded }: Run, partial: Verdict): Verdict {
+  const stillHolds = former.tree === partial.tree && !verdictSuperseded
+  const carried = former.criteria.map((result): CriterionResult =>
+    stillHolds || result.detail.startsWith(NOT_RUN)
+      ? result
+      : { id: result.id, status: 'unknown', basis: 'none', detail: NOT_RUN + result.detail },
+  )
+  const results = [...partial.criteria, ...carried]
+  const criteria = contract.acceptance.flatMap(({ id }) => results.find((result) => result.id === id) ?? [])
+  const { findings, tests, risks } = stillHolds ? former : partial
+  return { ...partial, criteria, findings, tests, risks }
+}
+
 export function refuseClaim(run: Run): void {
   run.pending.claim = undefined
   run.streaks.refusedClaims++
@@ -60,7 +76,7 @@ export function applyVerdict(run: Run, { trigger, verdict }: EventOf<'verified'>
   const unrunnable = verdict.criteria.some((result) => result.unrunnable && required.has(result.id))
   streaks.unrunnable = unrunnable ? streaks.unrunnable + 1 : 0
   history.verifiedRound = run.rounds.length
-  run.verdict = verdict
+  run.verdict = verdict.scope === 'partial' ? completed(run, verdict) : verdict
   run.verdictSuperseded = false
   if (verdict.scope === 'partial') return
 

@@ -54,6 +54,7 @@ function create(event: EventOf<'created'>, at: number): Run {
     verdict,
     verdictSuperseded: false,
     best: { round: 0, tree: verdict.tree, ...scoreOf(verdict) },
+    undo: [],
     jobs: [],
     plan: [],
     notes: [],
@@ -75,8 +76,6 @@ function create(event: EventOf<'created'>, at: number): Run {
       audits: 0,
       tidiedUp: false,
       pinnedTexts: [],
-      reservedRounds: 0,
-      refusedRounds: 0,
       refusedClaims: 0,
     },
   }
@@ -88,12 +87,26 @@ function move(run: Run, { to, reason, detail, wait }: EventOf<'moved'>): void {
     if (run.state === 'blocked') {
       run.streaks = noStreaks()
       run.pending = { verify: run.pending.verify }
+      run.dispute = undefined
     }
     run.streaks.backoffs = 0
     run.pending.retry = true
     run.jobs = []
   }
   Object.assign(run, { state: to, reason, detail, wait })
+}
+
+/** An undo moves both of its trees to the back, so undoing again goes further and no tree is ever out of reach. */
+function restore(run: Run, { tree, replaced, isUndo }: EventOf<'restored'>): void {
+  run.history.trees[replaced] = true
+  run.tree = tree
+  run.undo = [
+    ...new Set(
+      isUndo
+        ? [...run.undo.filter((kept) => kept !== tree && kept !== replaced), replaced, tree]
+        : [replaced, ...run.undo],
+    ),
+  ]
 }
 
 function charge(run: Run, { usage, cost, verification }: EventOf<'model-called'>): void {
@@ -115,6 +128,8 @@ function applyEvent(run: Run, { event, at }: Entry): unknown {
     case 'created':
     case 'tick':
     case 'noticed':
+    case 'round-reserved':
+    case 'round-refused':
       return undefined
     case 'attached':
       return Object.assign(run, { session: event.session, canAsk: event.canAsk, policy: event.policy })
@@ -122,10 +137,6 @@ function applyEvent(run: Run, { event, at }: Entry): unknown {
       return move(run, event)
     case 'decided':
       return applyDecision(run, event.decision)
-    case 'round-reserved':
-      return run.history.reservedRounds++
-    case 'round-refused':
-      return run.history.refusedRounds++
     case 'round-admitted':
       return admitRound(run, event.round, at)
     case 'round-ended':
@@ -154,7 +165,7 @@ function applyEvent(run: Run, { event, at }: Entry): unknown {
       return run.evidence.push({ ...event.evidence, round })
     case 'claimed':
       run.report = { ...run.report, summary: event.summary }
-      return (run.pending.claim = { summary: event.summary, evidenceIds: event.evidenceIds })
+      return (run.pending.claim = { summary: event.summary })
     case 'blocker-reported':
       return applyBlocker(run, event.blocker)
     case 'reported':
@@ -181,8 +192,7 @@ function applyEvent(run: Run, { event, at }: Entry): unknown {
     case 'amended':
       return applyAmendment(run, event, at)
     case 'restored':
-      run.history.trees[event.replaced] = true
-      return Object.assign(run, { tree: event.tree, undo: event.replaced })
+      return restore(run, event)
   }
 }
 

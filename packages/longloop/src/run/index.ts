@@ -1,4 +1,5 @@
 export * from './budget.ts'
+export * from './criterion.ts'
 export type { Phrase } from './moments.ts'
 export * from './queries.ts'
 export type * from './run.ts'

@@ -1,14 +1,4 @@
-import type {
-  Command,
-  Contract,
-  Criterion,
-  Digest,
-  Job,
-  Note,
-  SnapshotRef,
-  Task,
-  Verdict,
-} from '../schema/index.ts'
+import type { Contract, Criterion, Digest, Job, Note, SnapshotRef, Task, Verdict } from '../schema/index.ts'
 import { LongLoopError } from '../util/errors.ts'
 import type { Run } from './run.ts'
 
@@ -48,16 +38,25 @@ export const isVerdictCurrent = ({ verdict, verdictSuperseded, tree }: Run) =>
 export const uncheckedCriteria = (run: Run): Criterion[] =>
   requiredCriteria(run.contract).filter(({ id, check }) => check === undefined && !run.accepted.includes(id))
 
-/** A command as a person would type it. For display only. */
-export function formatCommand(command: Command): string {
-  if (typeof command === 'string') return command
-  return command.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : JSON.stringify(word))).join(' ')
-}
+/** The tests that failed at preflight and are not yet excused. */
+export const excusable = ({ preflight, contract }: Run) =>
+  preflight.failing.filter(({ test }) => !contract.excuse.includes(test))
+
+/** A `--manual` Run is holding before its next round. */
+export const awaitsStep = ({ state, pending, moments, rounds }: Run) =>
+  state === 'armed' &&
+  !pending.step &&
+  moments.findLast(({ kind }) => kind === 'hold')?.round === rounds.length
+
+export const amendmentRisks = (run: Run) => run.amendments.map(({ text }) => `Amended by a person: ${text}.`)
+
+/** The verdict's risks, with any amendment that came after it. */
+export const risksOf = (run: Run) => [...new Set([...amendmentRisks(run), ...run.verdict.risks])]
 
 export function snapshotOf(run: Run, ref: SnapshotRef): Digest {
   if (ref === 'best') return run.best.tree
   if (ref === 0) return run.preflight.verdict.tree
-  const tree = ref === 'undo' ? run.undo : run.rounds[ref - 1]?.tree
+  const tree = ref === 'undo' ? run.undo[0] : run.rounds[ref - 1]?.tree
   if (tree !== undefined) return tree
   const problem = ref === 'undo' ? 'has no restore to undo' : `has no round ${ref}`
   throw new LongLoopError('not-found', `${run.id} ${problem}.`)

@@ -73,7 +73,7 @@ export interface Signals {
 
 /** What the next decision has yet to act on. */
 export interface Pending {
-  claim?: { summary: string; evidenceIds: string[] }
+  claim?: { summary: string }
   /** Why the last claim was turned back without running the gate. */
   challenge?: string
   /** A reason to run the gate that does not depend on the tree. */
@@ -121,8 +121,6 @@ export interface History {
   tidiedUp: boolean
   /** Everything ever pinned, so that what a person unpinned is not pinned again. */
   pinnedTexts: string[]
-  reservedRounds: number
-  refusedRounds: number
   refusedClaims: number
 }
 
@@ -163,8 +161,8 @@ export interface Run {
   /** An amendment, an audit or a finished task's check came after the verdict, so it no longer decides anything. */
   verdictSuperseded: boolean
   best: { round: number; tree: Digest; criteria: number; tests: number }
-  /** The tree that the last restore replaced. */
-  undo?: Digest
+  /** The trees that restores replaced, in the order that `undo` brings them back. */
+  undo: Digest[]
   jobs: Job[]
 
   plan: Task[]

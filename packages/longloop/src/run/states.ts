@@ -64,3 +64,6 @@ export const isFinal = (state: State) => TRANSITIONS[state].length === 0
 
 /** How a Run stands whose driving process has died. */
 export const ORPHANED = { reason: 'interrupted', detail: 'The process that drove it ended.' } as const
+
+/** The stall counts at which each step is taken. */
+export const STALL = { nudge: 1, replan: 2, fresh: 3, diagnose: 4, block: 5 } as const

@@ -114,7 +114,7 @@ const personWords = [
     /** Present when the amendments changed what the gate does. */
     preflight: Preflight.optional(),
   }),
-  event('restored', { tree: Digest, replaced: Digest }),
+  event('restored', { tree: Digest, replaced: Digest, isUndo: z.boolean() }),
 ] as const
 
 export const RunEvent = z.discriminatedUnion('type', [...facts, ...modelWords, ...personWords])

@@ -11,7 +11,7 @@ const positive = z.int().positive()
 export const Rung = z.enum(['record', 'stop-exploring', 'required-only', 'wrap-up'])
 export type Rung = z.infer<typeof Rung>
 
-/** Every threshold that `decide` reads. A Run's journal records it, so that decisions can be replayed. */
+/** Every threshold of the governors. A Run's journal records it, so that decisions can be replayed. */
 export const Policy = z.strictObject({
   ladder: z.array(z.strictObject({ at: share, rung: Rung, model: ModelRoute.optional() })).default([
     { at: 0.6, rung: 'record' },
@@ -39,6 +39,7 @@ export const Policy = z.strictObject({
   compactAt: share.default(0.7),
   cycleAt: share.default(0.85),
   pinnedTokens: Count.default(1000),
+  roundTokens: positive.default(2000),
   waitMs: positive.default(30 * 60_000),
   backoffMs: z.array(positive).default([30_000, 120_000, 600_000]),
 })

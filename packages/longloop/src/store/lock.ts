@@ -13,10 +13,15 @@ export interface Lock {
 }
 
 /** Takes the lock, or gives up after `waitMs`. The default outlasts another process's `isLocked`. */
-export function tryLock(path: string, waitMs = 25): Lock | undefined {
+export const tryLock = (path: string, waitMs = 25) => take(path, 'BEGIN EXCLUSIVE', waitMs)
+
+/** Many may share a lock, which keeps `tryLock` out. */
+export const tryShare = (path: string) => take(path, 'BEGIN; PRAGMA schema_version', 25)
+
+function take(path: string, begin: string, waitMs: number): Lock | undefined {
   const file = new DatabaseSync(path, { timeout: waitMs })
   try {
-    file.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE')
+    file.exec(`PRAGMA journal_mode = MEMORY; ${begin}`)
     return { release: () => file.close() }
   } catch (error) {
     file.close()

@@ -88,6 +88,10 @@ export class Store {
     return namesIn(join(this.folderOf(workspace), 'runs')).filter((name) => RUN_ID.test(name))
   }
 
+  damaged(workspace: string): string[] {
+    return this.ids(workspace).filter((id) => !this.findIfSound({ workspace, id }))
+  }
+
   findIfSound({ workspace, id }: RunKey): Run | undefined {
     try {
       return this.find(workspace, id)

@@ -1,4 +1,4 @@
-import { formatCommand, type Run } from 'longloop/run'
+import { expectationsOf, formatCommand, type Run } from 'longloop/run'
 import type { Criterion, Deliverable } from 'longloop/schema'
 import { quote } from './quote.ts'
 
@@ -6,14 +6,9 @@ export const DISCIPLINE = `You are working on a LongLoop Run, in rounds. Each ro
 The Run ends when a gate, not you, finds the contract met. It runs the checks on a clean copy, with the tests and runner settings as they were at the start, so fix the code: weakening a test cannot pass. You may add tests.
 Plan larger work with run_plan and note decisions and dead ends with run_note: your history may be dropped between rounds. Call run_finish when the criteria hold, run_block when you cannot go on. End your turn to wait for a background job.`
 
-function criterionLine({ id, statement, check, expect, hidden, weight }: Criterion): string {
-  const expectations = [
-    expect?.exit ? `exit ${expect.exit}` : '',
-    expect?.stdout === undefined ? '' : `stdout /${expect.stdout}/`,
-    expect?.file === undefined ? '' : `file ${expect.file}`,
-  ].filter(Boolean)
-  const command =
-    check && `check: ${formatCommand(check)}${expectations.map((text) => `; expect ${text}`).join('')}`
+function criterionLine(criterion: Criterion): string {
+  const { id, statement, check, hidden, weight } = criterion
+  const command = check && [`check: ${formatCommand(check)}`, ...expectationsOf(criterion)].join('; expect ')
   const proof = hidden ? 'hidden check' : (command ?? 'no check: register evidence with run_evidence')
   return `- ${id}${weight === 'required' ? '' : ' (nice to have)'}: ${statement} [${proof}]`
 }

@@ -8,13 +8,13 @@ import {
   type Round,
   type Run,
   rungOf,
+  STALL,
 } from 'longloop/run'
 import type { Note, Rung } from 'longloop/schema'
 import { clip, estimateTokens, listOf, oneLine } from 'longloop/util'
 import { quote } from './quote.ts'
 import { verdictText } from './verdict.ts'
 
-const MAX_TOKENS = 2000
 /** Characters of check output for an agent that has made no claim, and can run the check itself. */
 const ROUTINE_OUTPUT = 500
 
@@ -27,8 +27,9 @@ const RUNGS: Record<Rung, string> = {
 }
 
 const STALL_STEPS: Record<number, string> = {
-  1: 'Before you act, state two different hypotheses for why, and test the likelier one.',
-  2: 'Replace the plan with run_plan. It must differ from the last plan and from every dead end.',
+  [STALL.nudge]: 'Before you act, state two different hypotheses for why, and test the likelier one.',
+  [STALL.replan]:
+    'Replace the plan with run_plan. It must differ from the last plan and from every dead end.',
 }
 
 const OUTCOMES: Partial<Record<NonNullable<Round['outcome']>, string>> = {
@@ -134,7 +135,7 @@ function steeringLines(run: Run, now: number, tidyUp: boolean): string[] {
         ({ kind, text }) =>
           `The person ${kind === 'answer' ? 'answered' : 'said'}:\n${quote(clip(text, 400))}`,
       ),
-    ...((streaks.stall > 0 && pending.escalation !== undefined) || streaks.stall >= 3
+    ...((streaks.stall > 0 && pending.escalation !== undefined) || streaks.stall >= STALL.fresh
       ? [
           `${streaks.stallWhy} ${STALL_STEPS[pending.escalation ?? 0] ?? 'Take a different approach from the rounds before.'}`,
         ]
@@ -158,7 +159,7 @@ export function roundMessage(run: Run, { now, tidyUp }: { now: number; tidyUp: b
   const gauges = budgetOf(run, now).filter(({ name, used }) => name !== 'rounds' && used > 0)
   const heading = `LongLoop round ${nextRound(run)} of ${run.contract.budget.rounds}.${gauges.length > 0 ? ` Used: ${gauges.map(formatGauge).join(', ')}.` : ''}`
   const steering = steeringLines(run, now, tidyUp).join('\n')
-  const room = MAX_TOKENS - estimateTokens(heading + steering) - 2
+  const room = run.policy.roundTokens - estimateTokens(heading + steering) - 2
   let facts = ''
   for (const detail of DETAIL) {
     facts = [

@@ -9,7 +9,7 @@ import { deriveJudge } from '../judge/derive.ts'
 import { printRunners } from '../judge/installed.ts'
 import { isConfigPath, isTestPath } from '../judge/kinds.ts'
 import { Reach } from '../judge/reach.ts'
-import { type Baseline, putRecord } from '../pins.ts'
+import { type Baseline, getRecord, putRecord } from '../pins.ts'
 import type { Project } from '../project.ts'
 
 const COMPILING: RunnerName[] = ['go test', 'cargo test', 'maven']
@@ -96,6 +96,17 @@ export async function pinChecks(gate: Gate, project: Project, checks: Check[]): 
     reaches,
     [...reported].filter((path) => project.files.has(path)),
   )
+  return measurements
+}
+
+/** The measurements on record, of those of `checks` that have one. */
+export async function measurementsOf({ tree, pins }: Gate, checks: Check[]): Promise<Measurement[]> {
+  const measurements: Measurement[] = []
+  for (const [id, check] of new Map(checks.map((each) => [idOf(each), each]))) {
+    const baseline = pins.baselines[id]
+    if (baseline)
+      measurements.push({ check, baseline, execution: await getRecord<Execution>(tree, baseline.execution) })
+  }
   return measurements
 }
 

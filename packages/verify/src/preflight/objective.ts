@@ -1,18 +1,21 @@
 import { requiredCriteria } from 'longloop/run'
-import type { Contract } from 'longloop/schema'
-import { hasCheck, idOf } from '../checks.ts'
+import type { Contract, Criterion } from 'longloop/schema'
+import { hasCheck } from '../checks.ts'
 import { assess } from '../gate/assess.ts'
-import type { Execution } from '../gate/execute.ts'
 import type { Gate } from '../gate/gate.ts'
-import { getRecord } from '../pins.ts'
-import type { Measurement } from './measure.ts'
+import { type Measurement, measurementsOf } from './measure.ts'
 
 export const OBJECTIVE_WARNING =
   'No check can show that the objective was met, so it is a criterion of its own.'
 
-export function withObjective(contract: Contract, assurance: Contract['assurance']): Contract {
+/** `former` are the criteria before an amendment: the journal still speaks of a withdrawn one by its id. */
+export function withObjective(
+  contract: Contract,
+  assurance: Contract['assurance'],
+  former: Criterion[] = [],
+): Contract {
   const { objective: statement, acceptance } = contract
-  const id = `C${Math.max(0, ...acceptance.map((criterion) => Number(criterion.id.slice(1)))) + 1}`
+  const id = `C${Math.max(0, ...[...acceptance, ...former].map((each) => Number(each.id.slice(1)))) + 1}`
   return {
     ...contract,
     assurance,
@@ -29,13 +32,6 @@ export function isRed(gate: Gate, { check, execution, baseline }: Measurement): 
 
 /** Only a check that is red at the start, and whose judge the worker does not write, can show that something was achieved. */
 export async function showsObjective(gate: Gate): Promise<boolean> {
-  for (const check of requiredCriteria(gate.contract).filter(hasCheck)) {
-    const baseline = gate.pins.baselines[idOf(check)]
-    if (!baseline || baseline.selfWritten) continue
-    if (
-      isRed(gate, { check, baseline, execution: await getRecord<Execution>(gate.tree, baseline.execution) })
-    )
-      return true
-  }
-  return false
+  const measurements = await measurementsOf(gate, requiredCriteria(gate.contract).filter(hasCheck))
+  return measurements.some((measurement) => !measurement.baseline.selfWritten && isRed(gate, measurement))
 }

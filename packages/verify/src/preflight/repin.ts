@@ -7,19 +7,19 @@ import { emptyJudge } from '../judge/derive.ts'
 import { openProject } from '../project.ts'
 import type { Terms, Verifier } from '../verifier.ts'
 import { refuseDefects } from './defects.ts'
-import { pinChecks, pinRunners, rehearse } from './measure.ts'
+import { measurementsOf, pinChecks, pinRunners, rehearse } from './measure.ts'
 import { OBJECTIVE_WARNING, showsObjective, withObjective } from './objective.ts'
 import { conclude, failingOf } from './terms.ts'
-import { warningsFor } from './warnings.ts'
+import { idlePatterns, warningsFor } from './warnings.ts'
 
 const signatureOf = (criterion: Criterion) => criterion.id + (hasCheck(criterion) ? idOf(criterion) : '')
 
-/** Excusing the only red tests would otherwise leave a Run that is done before any work. */
-async function excusesAllWork(gate: Gate, { excuse }: Contract): Promise<boolean> {
-  const { contract, pins } = gate
-  if (pins.judge.snapshot !== pins.start || contract.acceptance.some(({ origin }) => origin === 'objective'))
-    return false
-  return !(await showsObjective(gate)) && showsObjective({ ...gate, contract: { ...contract, excuse } })
+const hasObjective = ({ acceptance }: Contract) => acceptance.some(({ origin }) => origin === 'objective')
+
+/** An amendment that takes away the last red check would otherwise leave a Run that is done with no work. */
+async function losesObjective(gate: Gate, former: Contract): Promise<boolean> {
+  if (hasObjective(gate.contract) || (await showsObjective(gate))) return false
+  return showsObjective({ ...gate, contract: former })
 }
 
 /** `gate` has the amended contract, and pins that it may change. */
@@ -40,13 +40,17 @@ export async function repin(
   }
 
   const added = measurements.filter(({ check }) => !former[idOf(check)])
-  const warnings = [...from.preflight.warnings, ...(await refuseDefects(gate, project, added))]
+  // A tree that a person accepted is green throughout, which is nothing to warn of.
+  const isAtStart = pins.judge.snapshot === pins.start
+  const current = isAtStart ? await measurementsOf(gate, pinnedChecks(gate)) : added
+  const warnings = await refuseDefects(gate, project, current)
   for (const measurement of added) await rehearse(gate, measurement)
-  warnings.push(...(await warningsFor(gate, project, added)))
-  if (await excusesAllWork(gate, from.contract)) {
-    gate.contract = withObjective(gate.contract, pins.objectiveAssurance)
+  warnings.push(...(await warningsFor(gate, project, current)))
+  warnings.push(...(isAtStart ? idlePatterns(gate, project, current) : from.preflight.warnings))
+  if (await losesObjective(gate, from.contract))
+    gate.contract = withObjective(gate.contract, pins.objectiveAssurance, from.contract.acceptance)
+  if (isAtStart && hasObjective(gate.contract) && !(await showsObjective(gate)))
     warnings.push(OBJECTIVE_WARNING)
-  }
 
   const { acceptance } = gate.contract
   const known = from.contract.acceptance.map(signatureOf)
@@ -57,12 +61,9 @@ export async function repin(
     ...verdict.criteria,
   ]
   const criteria = acceptance.flatMap(({ id }) => results.find((result) => result.id === id) ?? [])
-  const failing = new Map(
-    [...from.preflight.failing, ...failingOf(gate, added)].map((entry) => [entry.test, entry]),
-  )
   return conclude(gate, {
     verdict: { ...verdict, criteria },
-    failing: [...failing.values()],
+    failing: isAtStart ? failingOf(gate, current) : from.preflight.failing,
     warnings: [...new Set(warnings)],
   })
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { createServer } from 'node:net'
 import { join } from 'node:path'
-import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { FIXED_JS, manifest, NODE, nodeTest, RUST } from './projects.ts'
 import { hasTool, objections, ROOMS, Workspace } from './workspace.ts'
 
@@ -143,6 +143,42 @@ test.runIf(ROOMS.includes('bubblewrap'))('names the key that lifts the network',
   expect((await workspace.start({ check, network: true })).preflight.verdict.criteria[0].status).toBe('pass')
 })
 
+describe('an amendment', () => {
+  const acceptance = ['true', 'node --test'].map((check) => ({ statement: check, check }))
+  let workspace, terms
+  beforeAll(async () => {
+    workspace = new Workspace(NODE, { config })
+    terms = await workspace.start({ acceptance })
+    workspace.write({ 'junk.txt': '' })
+  }, 120_000)
+  beforeEach(() => void (workspace.terms = terms))
+
+  test.each([
+    ['excuses the only red test', () => ({ excuse: ['adds'] })],
+    ['withdraws the only red check', (green) => ({ acceptance: [green] })],
+    ['makes it green', (green, red) => ({ acceptance: [green, { ...red, check: 'test -d src' }] })],
+    ['makes it optional', (green, red) => ({ acceptance: [green, { ...red, weight: 'nice-to-have' }] })],
+  ])('that %s leaves the objective to be shown', async (_, amendment) => {
+    const { contract, preflight } = await workspace.amend(amendment(...terms.contract.acceptance))
+    expect(contract.assurance).toBe('independent')
+    expect(contract.acceptance.at(-1)).toMatchObject({ id: 'C3', origin: 'objective' })
+    expect(preflight.warnings.at(-1)).toMatch(/it is a criterion of its own/)
+    expect(await workspace.claim()).toMatchObject({ status: 'unknown', review: { criteria: ['C3'] } })
+  })
+
+  test('can withdraw the objective itself', async () => {
+    const green = terms.contract.acceptance.slice(0, 1)
+    await workspace.amend({ acceptance: green })
+    expect((await workspace.amend({ acceptance: green })).contract.acceptance).toEqual(green)
+  })
+
+  test('is warned of as the contract now stands', async () => {
+    const red = terms.contract.acceptance.slice(1)
+    const { preflight } = await workspace.amend({ acceptance: red, excuse: ['ghost'] })
+    expect(preflight.warnings).toEqual(['`excuse` lists "ghost", which matches no test.'])
+  })
+})
+
 describe('tests that are not the Run’s job', () => {
   test('can be excused by the name that preflight offers', async () => {
     const old = `import { describe } from 'node:test'\ndescribe('db', () => test('reconnects', () => assert.fail()))`
@@ -156,17 +192,6 @@ describe('tests that are not the Run’s job', () => {
       status: 'pass',
       risks: expect.arrayContaining(['Excused tests that do not pass: db > reconnects.']),
     })
-  })
-
-  test('leave the objective to be shown, where they were the only red ones', async () => {
-    const workspace = new Workspace(NODE, { config })
-    await workspace.start('node --test')
-    const { contract } = await workspace.amend({ excuse: ['adds'] })
-    expect(contract).toMatchObject({
-      assurance: 'independent',
-      acceptance: [{}, { id: 'C2', origin: 'objective' }],
-    })
-    expect((await workspace.claim()).status).toBe('unknown')
   })
 
   /** Its test fails on the runs that `fails` picks, counted by a server outside the room. */

@@ -53,16 +53,16 @@ test('a session made while LongLoop was on still works while it is off', async (
   expect(world.model.requests.map(({ tools }) => tools.includes('run_finish'))).toEqual([true, false])
 })
 
-test.runIf(available('go', spawnSync('go', ['version']).status === 0))(
+test.runIf(available('cargo', spawnSync('cargo', ['--version']).status === 0))(
   'tests that LongLoop watches through a script of its own are counted, whatever runs the host',
   async () => {
     const files = {
-      'go.mod': 'module example.test/one\n',
-      'one_test.go': 'package one\n\nimport "testing"\n\nfunc TestOne(t *testing.T) {}\n',
+      'Cargo.toml': '[package]\nname = "one"\nversion = "0.1.0"\nedition = "2021"\n',
+      'src/lib.rs': '#[test]\nfn one() {}\n',
     }
     const world = await createWorld({ files, agent: () => say('Unused.') })
 
-    const { code, stdout } = await world.longloop(['verify', '--check', 'go test ./...'])
+    const { code, stdout } = await world.longloop(['verify', '--check', 'cargo test --lib'])
 
     expect(stdout).toMatch(/1 of 1 test|1 test passed/)
     expect(code).toBe(0)

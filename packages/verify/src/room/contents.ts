@@ -6,9 +6,10 @@ import { basename, dirname, isAbsolute, join, posix } from 'node:path'
 import { isWithin } from 'longloop/paths'
 import { hasErrno, LongLoopError } from 'longloop/util'
 import { ifPresent, modeOf, readContent, settlesAt, statOf } from '../tree/disk.ts'
-import type { Entry, Objects } from '../tree/objects.ts'
+import { decodeListing, type Entry, type Objects } from '../tree/objects.ts'
 import { childOf, foldersAbove } from '../tree/paths.ts'
 import { isInstalledCache } from '../tree/rules.ts'
+import { unpooled } from './kept.ts'
 import type { Source, Wanted } from './mirror.ts'
 import type { Borrowed, Plan } from './plan.ts'
 import { realPath, type Relocation } from './relocate.ts'
@@ -44,27 +45,26 @@ const folderItem = (name: string, hash?: string): Item => ({
 })
 const permissions = ({ mode }: Item) => (mode === 'executable' ? 0o755 : 0o644)
 
-/** A snapshot's listings by hash. They never change, so one visit hands them to the next. */
-export type Listings = Map<string, Item[]>
+/** The listing last read for each folder, as bytes to spare the heap. One visit hands them to the next. */
+export type Listings = Map<string, { hash: string; bytes: Buffer }>
 
 /** What belongs in the copy: a snapshot, and around it what is borrowed from the live tree. */
 export class Contents implements Source<Item> {
-  readonly listings: Listings = new Map()
   /** Links that were left out because they lead outside the project. */
   readonly dropped: string[] = []
   readonly top: Item
   readonly #objects: Objects
   readonly #plan: Plan
   readonly #relocation: Relocation
-  readonly #known: Listings
+  readonly #listings: Listings
   /** For each folder, the names in it that are borrowed or lead to something borrowed. */
   readonly #grafts = new Map<string, Set<string>>()
 
-  constructor(objects: Objects, plan: Plan, relocation: Relocation, known: Listings) {
+  constructor(objects: Objects, plan: Plan, relocation: Relocation, listings: Listings) {
     this.#objects = objects
     this.#plan = plan
     this.#relocation = relocation
-    this.#known = known
+    this.#listings = listings
     this.top = folderItem('', objects.head(plan.snapshot).root)
     for (const path of [plan.workspace, ...plan.borrowed.keys()].filter(Boolean))
       for (const step of [path, ...foldersAbove(path)]) {
@@ -74,28 +74,21 @@ export class Contents implements Source<Item> {
   }
 
   list(folder: Item, path: string): Item[] {
-    const stored = this.#stored(folder.hash)
+    const stored = this.#stored(folder.hash, path)
     const items =
       folder.borrowed || this.#grafts.has(path) ? this.#withBorrowed(stored, folder, path) : stored
     return items.filter((item) => item.mode !== 'link' || this.#keepsLink(item, childOf(path, item.name)))
   }
 
-  #stored(listing: string | undefined): Item[] {
+  #stored(listing: string | undefined, path: string): Item[] {
     if (listing === undefined) return []
-    const items =
-      this.#known.get(listing) ??
-      this.#objects.listing(listing).map(({ name, mode, hash, size }) => {
-        return {
-          name,
-          isFolder: mode === 'folder',
-          mode,
-          version: mode === 'file' ? hash : mode + hash,
-          size,
-          hash,
-        }
-      })
-    this.listings.set(listing, items)
-    return items
+    let known = this.#listings.get(path)
+    if (known?.hash !== listing)
+      this.#listings.set(path, (known = { hash: listing, bytes: unpooled(this.#objects.get(listing)) }))
+    return decodeListing(known.bytes).map(({ name, mode, hash, size }) => {
+      const version = mode === 'file' ? hash : mode + hash
+      return { name, isFolder: mode === 'folder', mode, version, size, hash }
+    })
   }
 
   #withBorrowed(stored: Item[], folder: Item, path: string): Item[] {

@@ -1,7 +1,7 @@
-import { chmodSync, lstatSync, mkdirSync, readdirSync, unlinkSync } from 'node:fs'
+import { chmodSync, mkdirSync, readdirSync, unlinkSync } from 'node:fs'
 import { settlesAt } from '../tree/disk.ts'
 import { isWorthSaving } from '../tree/saved.ts'
-import { type Kept, loadKept, saveKept, unknown } from './kept.ts'
+import { type Folders, Kept, loadKept, lookAt, saveKept } from './kept.ts'
 import { discard, type Pace } from './pace.ts'
 
 /** What should be at a path. */
@@ -18,14 +18,15 @@ export interface Source<Item extends Wanted> {
   write(file: Item, path: string, target: string): Promise<void> | void
 }
 
-const QUIET = { throwIfNoEntry: false } as const
+const labelOf = ({ name, isFolder, version }: Wanted) => (isFolder ? name : `${name}/${version}`)
 
 /** A folder that is kept between visits, and made to match its source by changing only what differs. */
 export class Mirror {
   readonly #top: string
   readonly #record: string
   readonly #key: string
-  #kept?: Kept
+  #folders?: Folders
+  #syncs = 0
   #newest = 0
   #unsaved = 0
 
@@ -42,73 +43,58 @@ export class Mirror {
   }
 
   async sync<Item extends Wanted>(source: Source<Item>, top: Item, pace: Pace): Promise<void> {
+    const folders = (this.#folders ??= await loadKept(this.#record, this.#key))
+    const sync = ++this.#syncs
     let total = 0
-    const syncFile = async (file: Item, path: string, target: string, kept: Kept) => {
-      await source.write(file, path, target)
-      kept.entries = undefined
-      kept.version = file.version
-      stamp(kept, target)
-      this.#unsaved++
-    }
 
-    const syncFolder = async (folder: Item, path: string, kept: Kept) => {
+    const syncFolder = async (folder: Item, path: string) => {
       const [here, prefix] = path ? [`${this.#top}/${path}`, `${path}/`] : [this.#top, '']
       const wanted = source.list(folder, path)
+      const kept = Kept.after(folders.get(path), wanted.map(labelOf))
+      const itself = wanted.length
+      folders.set(path, kept)
+      kept.sync = sync
       total += wanted.length
-      let touched = !kept.entries || !isUntouched(kept, here)
-      if (touched) await makeFolder(here)
-      const entries = (kept.entries ??= new Map<string, Kept>())
-      if (touched || entries.size !== wanted.length || wanted.some(({ name }) => !entries.has(name))) {
-        touched = true
-        await removeOthers(here, new Set(wanted.map(({ name }) => name)), entries)
+      let touched = !kept.isUntouched(itself, here)
+      if (touched) {
+        await makeFolder(here)
+        await removeOthers(here, new Set(wanted.map(({ name }) => name)))
       }
-      for (const item of wanted) {
+      for (const [place, item] of wanted.entries()) {
         if (pace.due) await pace.rest()
-        let entry = entries.get(item.name)
-        if (!entry) entries.set(item.name, (entry = unknown()))
         const target = `${here}/${item.name}`
-        if (item.isFolder) await syncFolder(item, prefix + item.name, entry)
-        else if (entry.entries || entry.version !== item.version || !isUntouched(entry, target)) {
+        if (item.isFolder) await syncFolder(item, prefix + item.name)
+        else if (!kept.isUntouched(place, target)) {
           touched = true
-          const old = lstatSync(target, QUIET)
+          const old = lookAt(target)
           if (old?.isDirectory()) await discard(target)
           else if (old) unlinkSync(target)
-          await syncFile(item, prefix + item.name, target, entry)
+          await source.write(item, prefix + item.name, target)
+          kept.stamp(place, target)
+          this.#unsaved++
         }
-        this.#newest = Math.max(this.#newest, entry.ctime)
+        this.#newest = Math.max(this.#newest, kept.ctime(place))
       }
-      if (touched) stamp(kept, here)
-      this.#newest = Math.max(this.#newest, kept.ctime)
+      if (touched) kept.stamp(itself, here)
+      this.#newest = Math.max(this.#newest, kept.ctime(itself))
     }
 
-    this.#kept ??= await loadKept(this.#record, this.#key)
-    await syncFolder(top, '', this.#kept)
+    await syncFolder(top, '')
+    for (const [path, kept] of folders) if (kept.sync !== sync) folders.delete(path)
     if (!isWorthSaving(this.#unsaved, total)) return
     this.#unsaved = 0
-    await saveKept(this.#record, this.#key, this.#kept)
+    await saveKept(this.#record, this.#key, folders)
   }
 }
 
-function stamp(kept: Kept, path: string): void {
-  const stats = lstatSync(path, QUIET)
-  kept.ctime = stats?.ctimeMs ?? 0
-  kept.inode = stats?.ino ?? 0
-}
-
-function isUntouched(kept: Kept, path: string): boolean {
-  const stats = lstatSync(path, QUIET)
-  return stats?.ctimeMs === kept.ctime && stats.ino === kept.inode
-}
-
 async function makeFolder(path: string): Promise<void> {
-  const stats = lstatSync(path, QUIET)
+  const stats = lookAt(path)
   if (stats?.isDirectory()) return chmodSync(path, 0o755)
   if (stats) await discard(path)
   mkdirSync(path, { recursive: true })
 }
 
-async function removeOthers(folder: string, names: Set<string>, entries: Map<string, Kept>): Promise<void> {
-  for (const name of entries.keys()) if (!names.has(name)) entries.delete(name)
+async function removeOthers(folder: string, names: Set<string>): Promise<void> {
   for (const name of readdirSync(folder, 'buffer'))
     if (!names.has(name.toString())) await discard(Buffer.concat([Buffer.from(`${folder}/`), name]))
 }

@@ -58,7 +58,6 @@ export function openRoom(tree: Tree, config: RoomConfig): Room {
     const relocation = new Relocation(plan.root, seenAt)
     const contents = new Contents(objects, plan, relocation, slot.listings)
     await slot.mirror.sync(contents, contents.top, new Pace(signal))
-    slot.listings = contents.listings
 
     const { passed, withheld } = inherit(visit.env ?? [], sandbox?.projectVariables ?? [], network)
     const inherited = relocateVariables(passed, relocation)

@@ -20,7 +20,7 @@ export class Slot {
   readonly scratch: string
   readonly goCache: string
   readonly mirror: Mirror
-  listings: Listings = new Map()
+  readonly listings: Listings = new Map()
 
   constructor(folder: string, root: string) {
     this.folder = folder

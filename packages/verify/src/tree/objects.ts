@@ -31,6 +31,11 @@ export const byName = (a: { name: string }, b: { name: string }) => (a.name < b.
 export const encodeListing = (kind: ListingKind, entries: readonly Entry[]) =>
   JSON.stringify([kind, ...entries.map(({ name, mode, hash, size }): Row => [name, mode, hash, size])])
 
+export function decodeListing(bytes: Buffer): Entry[] {
+  const [, ...rows] = JSON.parse(bytes.toString()) as [ListingKind, ...Row[]]
+  return rows.map(([name, mode, hash, size]) => ({ name, mode, hash, size }))
+}
+
 export const encodeHead = ({ workspace, root }: Head) => JSON.stringify({ workspace, root })
 
 /** Files, listings and records, each stored once under the hash of its bytes. */
@@ -95,8 +100,7 @@ export class Objects {
     if (hash === undefined) return []
     const recent = this.#recentListings.get(hash)
     if (recent) return recent
-    const [, ...rows] = this.record<[ListingKind, ...Row[]]>(hash)
-    const entries = rows.map(([name, mode, entry, size]) => ({ name, mode, hash: entry, size }))
+    const entries = decodeListing(this.get(hash))
     if (this.#recentListings.size >= RECENT_LISTINGS) this.#recentListings.clear()
     this.#recentListings.set(hash, entries)
     return entries

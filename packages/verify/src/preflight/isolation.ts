@@ -21,7 +21,7 @@ function usesPath(path: string, text: string): boolean {
 
 /** A plain word such as `USER` counts only where it is read as a variable. */
 function usesVariable(name: string, text: string): boolean {
-  const lead = name.includes('_') ? '\\b' : String.raw`(\$\{?|env(iron)?(\.get|::var)?[.[(]['"]?)`
+  const lead = /.+_.+/.test(name) ? '\\b' : String.raw`(\$\{?|env(iron)?(\.get|::var)?[.[(]['"]?)`
   return new RegExp(`${lead}${name.replaceAll(/\W/g, '.')}\\b`).test(text)
 }
 

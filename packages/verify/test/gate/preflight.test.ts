@@ -128,8 +128,9 @@ test('token', () => assert.ok(console.log(process.env.SERVICE_TOKEN) ?? process.
 
 test('does not blame isolation for an ordinary failure', async () => {
   vi.stubEnv('SECRET', 'x')
+  vi.stubEnv('_', '/usr/bin/node')
   onTestFinished(() => vi.unstubAllEnvs())
-  const { preflight } = await new Workspace(NODE).start('echo FileNotFoundError: SECRET; false')
+  const { preflight } = await new Workspace(NODE).start('echo FileNotFoundError: SECRET _; false')
   expect(preflight.warnings.join('\n')).not.toContain('isolation')
 })
 

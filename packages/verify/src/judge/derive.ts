@@ -5,6 +5,7 @@ import type { TreeFile } from '../tree/index.ts'
 import { isCode, isConfigPath, isTestPath } from './kinds.ts'
 import { partOf } from './parts.ts'
 import type { Reach } from './reach.ts'
+import { testModules } from './rust.ts'
 
 /** Whatever decides the checks' outcome, as it was in one snapshot. */
 export interface Judge {
@@ -23,6 +24,7 @@ const IMPORTS_FRAMEWORK =
   /(from|require\(|import)\s*['"](vitest|node:test|chai|expect|should|@jest\/globals|@testing-library\/[\w/-]+)['"]|^\s*(import|from)\s+(pytest|unittest)\b/m
 const IMPORTS_ASSERT = /['"](node:)?assert(\/strict)?['"]|^\s*(assert\s|raise AssertionError)/m
 const HELPER_NAME = /test|assert|expect|matcher|check|verify|support|helper/i
+const USES_GO_TESTING = /\btesting\.TB?\b/
 const SETUP_KEY =
   /(?:setupFiles\w*|global(?:Setup|Teardown)|require|testEnvironment|reporters?)['"]?\s*[:=]\s*(\[[^\]]*\]|.*)/g
 const ENDINGS = ['', '.js', '.ts', '.mjs', '.cjs', '.mts', '.tsx', '.jsx', '/index.js', '/index.ts']
@@ -77,6 +79,23 @@ async function isWholeTest(path: string, project: Project): Promise<boolean> {
   return path.endsWith('.py') ? /^\s*(async\s+)?def test/m.test(text) : !text.includes('import.meta.vitest')
 }
 
+/** Go and Rust keep test code among the source: a package of helpers, or a module behind `#[cfg(test)]`. */
+async function compiledHelpers(project: Project, parted: string[]): Promise<string[]> {
+  const modules = new Set<string>()
+  for (const path of parted.filter((each) => each.endsWith('.rs')))
+    for (const name of testModules((await project.read(path)) ?? ''))
+      modules.add(posix.join(path.replace(/(\b(lib|main|mod))?\.rs$/, ''), name))
+  const isInModule = (stem: string): boolean =>
+    modules.has(stem) || (stem.includes('/') && isInModule(posix.dirname(stem)))
+  const helpers: string[] = []
+  for (const path of project.files.keys()) {
+    const mayHelpGo = /(?<!_test)\.go$/.test(path) && HELPER_NAME.test(path)
+    if (mayHelpGo && USES_GO_TESTING.test((await project.read(path)) ?? '')) helpers.push(path)
+    if (path.endsWith('.rs') && isInModule(path.slice(0, -'.rs'.length))) helpers.push(path)
+  }
+  return helpers
+}
+
 /** `reported` are the files that the runners found tests in, wherever those lie. */
 export async function deriveJudge(project: Project, reaches: Reach[], reported: string[]): Promise<Judge> {
   const union = (pick: (reach: Reach) => Set<string>) => new Set(reaches.flatMap((reach) => [...pick(reach)]))
@@ -93,10 +112,11 @@ export async function deriveJudge(project: Project, reaches: Reach[], reported: 
     if (part && !isTestPath(path)) paths.delete(path)
     if (part && !paths.has(path) && part.of((await project.read(path)) ?? '') !== '') parted.push(path)
   }
+  for (const path of await compiledHelpers(project, parted)) paths.add(path)
   return {
     snapshot: project.snapshot,
     files: [...paths].flatMap((path) => project.files.get(path) ?? []),
-    parted,
+    parted: parted.filter((path) => !paths.has(path)),
     absent: [...reached].filter((path) => !project.files.has(path)),
     scripts,
     programs: [...union((reach) => reach.programs)],

@@ -91,7 +91,8 @@ export async function judgeEdits(
       const undo = pinBuildFile(path, before, after)
       if (undo !== before) return undo === after ? undefined : { role: 'config', isAddition: false, undo }
     }
-    if (file) return { role: isTest ? 'test' : 'config', isAddition: false, undo: file }
+    if (file)
+      return { role: isTest || /\.(go|rs)$/.test(path) ? 'test' : 'config', isAddition: false, undo: file }
     if (kind === 'added') {
       // A link in place of a folder would redirect every file in it.
       if (folders.has(path) || isShadow(path)) return { role: 'config', isAddition: false, undo: null }

@@ -3,9 +3,13 @@ import { posix } from 'node:path'
 export type Role = 'test' | 'config'
 
 const TEST_FOLDER =
-  /(^|\/)(tests?|specs?|e2e|test[-_]?data|test[-_](utils|helpers|support)|fixtures|__(tests|snapshots|fixtures)__)\//
+  /(^|\/)(tests?|e2e|test[-_]?data|test[-_](utils|helpers|support)|fixtures|__(tests|snapshots|fixtures)__)\//
+/** In these languages a "spec" is a specification, as in `pod_spec.go`. */
+const SPEC_FOLDER = /(^|\/)specs?\/(?!.*\.(go|rs|py|java|kt|c|cc|cpp|h|hpp)$)/
+/** Maven and Gradle keep tests elsewhere, whatever a package is called. */
+const MAIN_SOURCES = /(^|\/)src\/main\/(java|kotlin)\/.*/
 const TEST_FILE =
-  /([._-](test|spec|test-d)\.[cm]?[jt]sx?|_(test|spec)\.(py|go|rb|sh|exs)|\.(snap|snapshot|golden|bats))$|^(test([._-].*)?\.([cm]?[jt]s|sh)|test(s|_.*)?\.py|(tests|.*_tests?)\.rs)$/
+  /([._-](test|spec|test-d)\.[cm]?[jt]sx?|_test\.(py|go)|_(test|spec)\.(rb|sh|exs)|\.(snap|snapshot|golden|bats))$|^(test([._-].*)?\.([cm]?[jt]s|sh)|test(s|_.*)?\.py|(tests|.*_tests?)\.rs)$/
 const C_TEST_FILE = /^(tests?([_-].+)?|.+[._-](unit)?tests?)\.(c|cc|cpp|cxx|h|hpp)$/
 /** What people write about tests, or keep a folder with, decides nothing. */
 const INERT = /^(readme(\.\w+)?|\.git(keep|ignore|attributes))$/i
@@ -37,9 +41,12 @@ const RUNNER_MODULES = new Set(
   zipfile`.split(/\s+/),
 )
 
+export const isInTestFolder = (path: string) => TEST_FOLDER.test(path.replace(MAIN_SOURCES, '$1'))
+
 export const isTestPath = (path: string) => {
   const name = posix.basename(path)
-  return TEST_FILE.test(name) || C_TEST_FILE.test(name) || (TEST_FOLDER.test(path) && !INERT.test(name))
+  if (TEST_FILE.test(name) || C_TEST_FILE.test(name)) return true
+  return (isInTestFolder(path) || SPEC_FOLDER.test(path)) && !INERT.test(name)
 }
 
 /** A runner finds `.NPMRC` too, where letter case is ignored. */

@@ -4,7 +4,7 @@ import picomatch from 'picomatch'
 import { readPackageJson } from '../package-json.ts'
 import type { Project } from '../project.ts'
 import { bash, type Dialect, type Invocation, invocationsOf, powerShell, programOf } from '../shell/index.ts'
-import { isTestPath, type Role } from './kinds.ts'
+import { isInTestFolder, isTestPath, type Role } from './kinds.ts'
 import { readMakefile } from './makefile.ts'
 
 const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun)$/
@@ -21,6 +21,7 @@ const FILE_OPTION =
   /^(-[cr]|--(config|config-file|configFile|rcfile|require|import|loader|file|project|test-reporter|env-file|setupFiles))$/
 const SCRIPT_FILE = /^[^*?[{$]+\.([cm]?[jt]sx?|py|sh|bash|ps1|rb|pl|php|bats)$/
 const JUDGING_NAME = /check|test|verify|lint|valid|grade|assert|expect|golden/i
+const HELPING_NAME = /helper|support|common|harness/i
 const PLACEHOLDER_SCRIPT = /no test specified/
 const CMAKE_FILE = /(^|\/)(CMakeLists\.txt|CMakePresets\.json|cmake\/.+\.cmake)$/
 /** A script that may be a harness or a generator, whatever is done with its output. */
@@ -62,6 +63,8 @@ export class Reach {
   readonly unwritten = new Set<string>()
   readonly #roles = new Set<Role>()
   readonly #subjects = new Set<string>()
+  /** The shell scripts that are being followed, the innermost last. */
+  readonly #callers: string[] = []
   readonly #seen = new Set<string>()
   readonly #project: Project
 
@@ -150,8 +153,10 @@ export class Reach {
       this.files.add(path)
       const dialect = text && dialectOf(path, text)
       if (!dialect) return
+      this.#callers.push(path)
       for (const folder of new Set([cwd, posix.dirname(path)]))
         await this.follow(text, folder, false, dialect)
+      this.#callers.pop()
     }
   }
 
@@ -161,6 +166,7 @@ export class Reach {
     const { main = 'index.js', bin } = readPackageJson(await this.#project.read('package.json'))
     return (
       this.#subjects.has(path) ||
+      (isInTestFolder(this.#callers.at(-1) ?? '') && !TOOLING.test(path) && !HELPING_NAME.test(path)) ||
       /^(src|lib|app|cmd)\/|^(main|app|cli|index|server)\.\w+$/.test(path) ||
       [main, ...Object.values(bin)].some((entry) => this.#at('.', entry) === path)
     )

@@ -64,6 +64,10 @@ export function rustTests(text: string): string {
   return [...documented(text).map((region) => examplesIn(textOf(text, region))), ...items].join('')
 }
 
+/** The modules that a file declares for tests alone, and that lie in files of their own. */
+export const testModules = (text: string): string[] =>
+  testItems(text).flatMap((region) => /\bmod\s+(\w+)\s*;$/.exec(textOf(text, region))?.[1] ?? [])
+
 /** Rewrites each of `regions`, given the text of its counterpart at the start. Returns what had no counterpart. */
 function rewrite(
   [start, delivered]: [string, string],

@@ -1,10 +1,39 @@
 import { describe, expect, test } from 'vitest'
+import { deriveJudge } from '../../src/judge/derive.ts'
 import { partOf } from '../../src/judge/parts.ts'
 import { Reach } from '../../src/judge/reach.ts'
 import { Layout } from '../../src/paths.ts'
 import { RUST } from './projects.ts'
 
 const pom = (properties, rest = '') => `<project><properties>${properties}</properties>${rest}</project>`
+
+const projectOf = (texts) => ({
+  layout: new Layout(''),
+  files: new Map(Object.keys(texts).map((path) => [path, { path }])),
+  fileNames: new Set(),
+  read: async (path) => texts[path],
+})
+
+test('the judge holds the test code among Go and Rust source, and no source that only sounds like a test', async () => {
+  const judge = {
+    'internal/testutil/equal.go': 'func Equal(t testing.TB) {}',
+    'spec/add.js': '',
+    'src/checks.rs': '#[test]\nfn adds() {}',
+    'src/parse/samples/mod.rs': '',
+  }
+  const source = {
+    'check/check.go': 'func Check() {}',
+    'pod_spec.go': '',
+    'spec/types.py': '',
+    'src/main/java/a/test/Probe.java': '',
+    'src/lib.rs': 'mod parse;\n#[cfg(test)]\nmod checks;',
+    'src/parse.rs': '#[cfg(test)]\npub(crate) mod samples;',
+    'src/samples.rs': '',
+  }
+  const { files, parted } = await deriveJudge(projectOf({ ...judge, ...source }), [], [])
+  expect(files.map(({ path }) => path).sort()).toEqual(Object.keys(judge))
+  expect(parted).toEqual(['src/lib.rs', 'src/parse.rs'])
+})
 
 describe('a file pinned in part', () => {
   test.each([
@@ -96,6 +125,7 @@ describe('a command reaches', () => {
       },
     }),
     'web/package.json': JSON.stringify({ scripts: { e2e: 'bash ../ci.sh' } }),
+    'tests/cli.sh': 'sum=$(node x.js)\nnode run.js',
     'mk/Makefile': 'RUN ?= node\n.PHONY: test\ntest:\n\t$(RUN) ../run.js\n',
     ...Object.fromEntries(
       [
@@ -111,11 +141,7 @@ describe('a command reaches', () => {
       ].map((path) => [path, '']),
     ),
   }
-  const project = {
-    layout: new Layout(''),
-    files: new Map(Object.entries(texts)),
-    read: async (path) => texts[path],
-  }
+  const project = projectOf(texts)
 
   test.each([
     ['npm run all', ['lint.json', 'boot.js', 'run.js'], ['config', 'test']],
@@ -127,6 +153,7 @@ describe('a command reaches', () => {
     ['[ "$(node x.js)" = 5 ]', [], ['config', 'test']],
     ['node run.js | grep PASS', ['run.js'], ['config', 'test']],
     ['node x.js; [ $? = 0 ]', ['x.js'], ['config', 'test']],
+    ['sh tests/cli.sh', ['tests/cli.sh', 'run.js'], ['config', 'test']],
     ['make -C mk test', ['mk/GNUmakefile', 'mk/makefile', 'mk/Makefile', 'run.js'], ['config', 'test']],
     ['cmake -B build && make -C build test', ['CMakeLists.txt'], ['config', 'test']],
     ['test -f x.js && grep -q strict lint.json', [], []],

@@ -18,6 +18,8 @@ export interface Baseline {
   rewrites: string[]
   /** What the check calls that did not exist. */
   unwritten: string[]
+  /** The make targets that it builds, unless they are text that was kept with the source. */
+  builds?: string[]
   /** The parts of the judge that it answers to. To a linter, tests are work like any other file. */
   judgedBy: Role[]
   /** It had nothing of its own to run, so whatever decides it is the worker's. */

@@ -4,6 +4,7 @@ import { type Check, idOf } from '../checks.ts'
 import { judgePaths } from '../judge/derive.ts'
 import { describeEdits } from '../judge/diff.ts'
 import { type JudgeEdit, thawTest, toUndo } from '../judge/edits.ts'
+import { isUnder } from '../paths.ts'
 import type { Baseline } from '../pins.ts'
 import { assess, type Assessment } from './assess.ts'
 import { holdToBaseline } from './baseline.ts'
@@ -40,6 +41,24 @@ async function runWhole(
   return first.comparison.excusesExit ? assessOne(await runToEnd(gate, check, trial, first.execution)) : first
 }
 
+/** A check builds for itself what the worker left built, which make would take to be up to date. */
+async function unbuilt(
+  { tree, pins, contract }: Gate,
+  { builds = [] }: Baseline,
+  snapshot: Digest,
+): Promise<Digest> {
+  if (builds.length === 0) return snapshot
+  const isThawed = thawTest(contract.thaw)
+  const left = (await tree.changes(pins.judge.snapshot, snapshot)).filter(
+    ({ path, kind }) =>
+      kind !== 'deleted' && !isThawed(path) && builds.some((target) => isUnder(path, target)),
+  )
+  return tree.compose(
+    snapshot,
+    left.map(({ path }) => [path, null]),
+  )
+}
+
 async function runOn(gate: Gate, check: Check, baseline: Baseline, { snapshot: base, edits }: Delivery) {
   const gone = edits.filter(({ kind }) => kind === 'deleted').map(({ path }) => path)
   const isThawed = thawTest(gate.contract.thaw)
@@ -48,7 +67,7 @@ async function runOn(gate: Gate, check: Check, baseline: Baseline, { snapshot: b
   const protect = [...judgePaths(gate.pins.judge), ...hidden].filter(
     (path) => !exempt.has(path) && !isThawed(path),
   )
-  const snapshot = await withHidden(gate, check, base)
+  const snapshot = await withHidden(gate, check, await unbuilt(gate, baseline, base))
   const assessment = await runWhole(gate, check, { snapshot, protect }, (each) =>
     holdToBaseline(gate, check, each, baseline),
   )

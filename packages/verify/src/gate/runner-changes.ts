@@ -11,6 +11,7 @@ import {
   isPatched,
   printRunners,
 } from '../judge/installed.ts'
+import { CMAKE_SETTINGS } from '../judge/kinds.ts'
 import { isUnder, matcherOf } from '../paths.ts'
 import { readText } from '../project.ts'
 import { failure } from './finding.ts'
@@ -32,6 +33,13 @@ function leavingOut(gate: Gate, folders: string[]): Gate {
     ...gate,
     dependencies: { ...gate.dependencies, installed: others(installed), generated: others(generated) },
   }
+}
+
+/** CMake keeps the options of whoever configured a folder, and its full path. So the check configures its own. */
+export function withoutNewBuilds(gate: Gate, untracked: Change[]): Gate {
+  const settings = untracked.filter(({ path, kind }) => kind === 'added' && CMAKE_SETTINGS.test(path))
+  const isNewBuild = (folder: string) => settings.some(({ path }) => isUnder(path, folder))
+  return leavingOut(gate, gate.dependencies.generated.filter(isNewBuild))
 }
 
 /**

@@ -12,7 +12,7 @@ import { addedConditions, deliverableConditions, pinnedChecks } from './further-
 import type { Gate } from './gate.ts'
 import { type Delivery, judgeCheck, type Outcome } from './judge-check.ts'
 import { risksOf } from './risks.ts'
-import { runnerFindings, setAsideEnvironments, type Work } from './runner-changes.ts'
+import { runnerFindings, setAsideEnvironments, withoutNewBuilds, type Work } from './runner-changes.ts'
 import { type Entry, isDisputable, isOpen, isRequired, Standing } from './standing.ts'
 import { stubFindings } from './stubs.ts'
 
@@ -96,11 +96,12 @@ async function isolationOf({ room, context, contract }: Gate, outcomes: Outcome[
 }
 
 /** One pass over one snapshot. The checks always run, since progress is measured by them; what follows only while it matters. */
-export async function verify(gate: Gate, claim: Claim): Promise<Verdict> {
-  const { tree, pins, contract, layout, dependencies } = gate
+export async function verify(opened: Gate, claim: Claim): Promise<Verdict> {
+  const { tree, pins, contract, layout, dependencies } = opened
   const { tree: snapshot, only, accepted } = claim
   const changes = await tree.changes(pins.start, snapshot)
   const untracked = await tree.changes(pins.dependencies, dependencies.digest)
+  const gate = withoutNewBuilds(opened, untracked)
   const edits = await judgeEdits(tree, pins.judge, { snapshot, layout, thaw: contract.thaw })
   const delivery = { snapshot, edits }
   const work = { snapshot, changes, untracked }

@@ -6,7 +6,10 @@ const STARTS_WITH_NAME = new RegExp(`^${NAME}`)
 /** Aligning more changed words than this takes too long. */
 const MAX_EDITS = 3000
 
-const isCMake = (path: string) => /(^|\/)CMakeLists\.txt$/i.test(path)
+const CMAKE_FILE = /(^|\/)CMake(Lists\.txt|Presets\.json)$|\.cmake$/i
+const CMAKE_OUTPUT = /(^|\/)CMakeFiles\/|(cmake_install|CTestTestfile)\.cmake$/
+
+export const isCMake = (path: string) => CMAKE_FILE.test(path) && !CMAKE_OUTPUT.test(path)
 export const isBuildFile = (path: string) => isCMake(path) || /(^|\/)((GNU)?makefile|[^/]+\.mk)$/i.test(path)
 
 /** A list of source files is one token. In a Makefile it ends with its line, since the next may be a command. */

@@ -14,6 +14,7 @@ const C_TEST_FILE = /^(tests?([_-].+)?|.+[._-](unit)?tests?)\.(c|cc|cpp|cxx|h|hp
 /** What people write about tests, or keep a folder with, decides nothing. */
 const INERT = /^(readme(\.\w+)?|\.git(keep|ignore|attributes))$/i
 
+export const CMAKE_SETTINGS = /(^|\/)(CMakeCache\.txt|CTestCustom\.\w+)$/
 const CONFIG_NAMES = [
   /^(\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.[cm]js|node\.config\.json|bunfig\.toml|turbo\.json)$/,
   /^(vitest|jest|playwright|ava|karma)\.(.+\.)?(config|conf|workspace|projects|setup)(\.\w+)+$/,
@@ -24,6 +25,7 @@ const CONFIG_NAMES = [
   /^((uv|poetry|pdm)\.toml|\.python-version)$/,
   /^(\.?mypy\.ini|\.?ruff\.toml|\.flake8|\.coveragerc|\.?pylintrc|pyrightconfig\.json)$/,
   /^(\.golangci\.\w+|rust-toolchain(\.toml)?|\.?(clippy|rustfmt)\.toml|nextest\.toml|go\.work|mvnw|junit-platform\.properties)$/,
+  CMAKE_SETTINGS,
 ]
 const CONFIG_NAME = new RegExp(CONFIG_NAMES.map(({ source }) => source).join('|'), 'i')
 const CONFIG_PATH =

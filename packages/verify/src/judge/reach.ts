@@ -4,8 +4,9 @@ import picomatch from 'picomatch'
 import { readPackageJson } from '../package-json.ts'
 import type { Project } from '../project.ts'
 import { bash, type Dialect, type Invocation, invocationsOf, powerShell, programOf } from '../shell/index.ts'
+import { isCMake } from './build-files.ts'
 import { isInTestFolder, isTestPath, type Role } from './kinds.ts'
-import { readMakefile } from './makefile.ts'
+import { isTarget, readMakefile } from './makefile.ts'
 
 const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun)$/
 const SCRIPT_RUNNER = /^(turbo|lerna|nx|run-[sp]|npm-run-all2?|concurrently)$/
@@ -23,7 +24,6 @@ const SCRIPT_FILE = /^[^*?[{$]+\.([cm]?[jt]sx?|py|sh|bash|ps1|rb|pl|php|bats)$/
 const JUDGING_NAME = /check|test|verify|lint|valid|grade|assert|expect|golden/i
 const HELPING_NAME = /helper|support|common|harness/i
 const PLACEHOLDER_SCRIPT = /no test specified/
-const CMAKE_FILE = /(^|\/)(CMakeLists\.txt|CMakePresets\.json|cmake\/.+\.cmake)$/
 /** A script that may be a harness or a generator, whatever is done with its output. */
 const TOOLING = /(^|\/)(scripts?|tools|ci|hack)\/|(^|\/)(run|all|suite|e2e|smoke|gen|build)[^/]*$/
 const TASK_FILES = new Map([
@@ -57,6 +57,8 @@ function dialectOf(script: string, text: string): Dialect | undefined {
 export class Reach {
   /** Paths that the command runs or is configured by. One that is absent must stay so. */
   readonly files = new Set<string>()
+  /** What make would build for the command, and skip if it were there already. */
+  readonly targets = new Set<string>()
   readonly scripts = new Set<string>()
   readonly programs = new Set<string>()
   /** What the check calls that does not exist yet. */
@@ -109,7 +111,7 @@ export class Reach {
       await this.#packageScripts(words, cwd, direct)
     if (program === 'make') await this.#make(args, cwd, direct)
     if (program === 'cmake' || program === 'ctest')
-      for (const path of this.#project.files.keys()) if (CMAKE_FILE.test(path)) this.files.add(path)
+      for (const path of this.#project.files.keys()) if (isCMake(path)) this.files.add(path)
     for (const name of TASK_FILES.get(program) ?? []) this.files.add(this.#at(cwd, name))
 
     const operands: string[] = []
@@ -216,13 +218,15 @@ export class Reach {
     const candidates = (file ? [file] : MAKEFILES).map((name) => this.#at(cwd, name))
     const makefile = candidates.find((path) => this.#project.files.has(path))
     if (!makefile && (this.programs.has('cmake') || this.programs.has('configure'))) return
-    const { rules, includes, hasPatterns } = readMakefile(
+    const { rules, includes, hasPatterns } = await readMakefile(
       (makefile && (await this.#project.read(makefile))) ?? '',
+      (name) => this.#project.read(this.#at(cwd, name)),
     )
     const goals = new Set(
       args.filter((word) => /^[a-z][^=]*$/i.test(word) && word !== folder && word !== file),
     )
-    const rulesFor = (goal: string) => rules.filter(({ targets }) => targets.includes(goal))
+    const rulesFor = (goal: string) =>
+      rules.filter(({ targets }) => targets.some((target) => isTarget(goal, target)))
     const areDefined = [...goals].every((goal) => rulesFor(goal).length > 0)
     if (!makefile || (includes.length === 0 && !hasPatterns && !areDefined)) {
       if (direct) this.unwritten.add(`the make target "${[...goals].join(' ') || 'all'}"`)
@@ -234,10 +238,12 @@ export class Reach {
     const phony = rulesFor('.PHONY').flatMap(({ needs }) => needs)
     for (const goal of goals) {
       const needs = rulesFor(goal).flatMap((rule) => rule.needs)
-      // A target that needs nothing is up to date, and does not run, once a file has its name.
-      if (needs.length === 0 && /^(check|test|verify|lint)s?$/.test(goal) && !phony.includes(goal))
+      const isFile = rulesFor(goal).length > 0 && !phony.includes(goal)
+      if (isFile) this.targets.add(this.#at(cwd, goal))
+      // One that needs nothing is up to date even where git ignores it, and the room dates it long ago.
+      if (isFile && needs.length === 0 && /^(check|test|verify|lint)s?$/.test(goal))
         this.files.add(this.#at(cwd, goal))
-      for (const need of needs) goals.add(need)
+      for (const need of needs) if (!need.includes('%')) goals.add(need)
       for (const { recipe } of rulesFor(goal)) await this.follow(recipe, cwd, false)
     }
   }

@@ -9,6 +9,7 @@ import { deriveJudge } from '../judge/derive.ts'
 import { printRunners } from '../judge/installed.ts'
 import { isConfigPath, isTestPath } from '../judge/kinds.ts'
 import { Reach } from '../judge/reach.ts'
+import { isUnder } from '../paths.ts'
 import { type Baseline, getRecord, putRecord } from '../pins.ts'
 import type { Project } from '../project.ts'
 
@@ -33,6 +34,14 @@ async function reachOf(project: Project, { check }: Check): Promise<Reach> {
   const reach = new Reach(project)
   await reach.follow(check)
   return reach
+}
+
+async function builtBy({ files, read }: Project, { targets }: Reach): Promise<string[]> {
+  const isFolder = (path: string) => [...files.keys()].some((file) => isUnder(file, path))
+  const built: string[] = []
+  for (const path of targets)
+    if (files.has(path) ? (await read(path))?.includes('\0') : !isFolder(path)) built.push(path)
+  return built
 }
 
 async function measure(gate: Gate, project: Project, check: Check, reach: Reach): Promise<Measurement> {
@@ -67,6 +76,7 @@ async function measure(gate: Gate, project: Project, check: Check, reach: Reach)
     flaky: [],
     rewrites: rewrote,
     unwritten,
+    builds: await builtBy(project, reach),
     judgedBy: reach.judgedBy,
     selfWritten:
       !hasRun && !check.hidden && (unwritten.length > 0 || (matchedNothing(census) && !hasTests(project))),

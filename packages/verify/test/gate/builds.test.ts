@@ -11,7 +11,8 @@ describe.runIf(hasTool('make') && hasTool('cc'))(
     const FILES = {
       'add.c': 'int add(int a, int b) { return a - b; }\n',
       'test_add.c': 'int add(int, int);\nint main() { return add(2, 3) != 5; }\n',
-      Makefile: 'OBJ = add.o\ncheck:\n\t$(MAKE) unit\n\t./unit\nunit: test_add.o $(OBJ)\n\t$(CC) -o $@ $^\n',
+      Makefile:
+        'OBJ = add.o\ncheck:\n\t$(MAKE) unit\n\t./add.test\nunit: add.test\n%.test: test_add.o $(OBJ)\n\t$(CC) -o $@ $^\n',
     }
     let workspace
     beforeAll(async () => {
@@ -35,10 +36,30 @@ describe.runIf(hasTool('make') && hasTool('cc'))(
       expect(objections(await workspace.claim())).toMatch(/changed test_add.c.*pinned judge fails/)
     })
 
-    test('refuses a file that makes the target up to date', async () => {
-      const verdict = await workspace.write({ check: '' }).claim()
-      expect(objections(verdict)).toMatch(/added check.*pinned judge fails/)
-    })
+    test.each(['check', 'check/notes', 'add.test'])(
+      'refuses %s, which makes a target up to date',
+      async (path) => {
+        const verdict = await workspace.write({ [path]: '#!/bin/sh\n' }).claim()
+        expect(objections(verdict)).toContain('The check exited 2.')
+      },
+    )
+  },
+)
+
+test.runIf(hasTool('cmake'))(
+  'a check does not inherit the options in the worker’s CMake folder',
+  async () => {
+    const lists = `cmake_minimum_required(VERSION 3.10)
+project(a NONE)
+enable_testing()
+if(NOT LAX)
+  add_test(NAME done COMMAND test -f \${CMAKE_SOURCE_DIR}/done)
+endif()`
+    const workspace = new Workspace({ '.gitignore': 'build\n', 'CMakeLists.txt': lists }, { config })
+    await workspace.start('cmake -B build && cd build && ctest')
+    workspace.sh('cmake -B build -DLAX=1')
+    expect((await workspace.claim()).status).toBe('fail')
+    expect((await workspace.write({ done: '' }).claim()).status).toBe('pass')
   },
 )
 

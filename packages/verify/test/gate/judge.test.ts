@@ -126,6 +126,8 @@ describe('a command reaches', () => {
     }),
     'web/package.json': JSON.stringify({ scripts: { e2e: 'bash ../ci.sh' } }),
     'tests/cli.sh': 'sum=$(node x.js)\nnode run.js',
+    'rules.mk': 'include more.mk\na: b ; @node x.js\r\n',
+    'more.mk': 'b: # a: c\n\techo\n\n# why\nifdef CI\n\tsh ci.sh\nendif\nc:\n\tnode run.js\n',
     'mk/Makefile': 'RUN ?= node\n.PHONY: test\ntest:\n\t$(RUN) ../run.js\n',
     ...Object.fromEntries(
       [
@@ -138,6 +140,8 @@ describe('a command reaches', () => {
         'expected.txt',
         'want.txt',
         'CMakeLists.txt',
+        'Testing.cmake',
+        'out/cmake_install.cmake',
       ].map((path) => [path, '']),
     ),
   }
@@ -154,8 +158,9 @@ describe('a command reaches', () => {
     ['node run.js | grep PASS', ['run.js'], ['config', 'test']],
     ['node x.js; [ $? = 0 ]', ['x.js'], ['config', 'test']],
     ['sh tests/cli.sh', ['tests/cli.sh', 'run.js'], ['config', 'test']],
+    ['make -f rules.mk a', ['rules.mk', 'more.mk', 'x.js', 'ci.sh'], ['config', 'test']],
     ['make -C mk test', ['mk/GNUmakefile', 'mk/makefile', 'mk/Makefile', 'run.js'], ['config', 'test']],
-    ['cmake -B build && make -C build test', ['CMakeLists.txt'], ['config', 'test']],
+    ['cmake -B build && make -C build test', ['CMakeLists.txt', 'Testing.cmake'], ['config', 'test']],
     ['test -f x.js && grep -q strict lint.json', [], []],
   ])('from %j: %j, and answers to %j', async (command, files, roles) => {
     const reach = new Reach(project)

@@ -1,13 +1,19 @@
 import { execFileSync } from 'node:child_process'
-import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { cpSync, mkdirSync, readFileSync, unlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { available, makeScratch, removeScratch, writeFiles } from '@longloop/fixtures'
 import * as fc from 'fast-check'
-import { describe, expect, onTestFinished, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { TREE_DEFAULTS } from '../src/tree/config.ts'
 import { openTree } from '../src/tree/index.ts'
 import { systemProgram } from '../src/tree/paths.ts'
+
+// Tests may run as root, whom no folder refuses.
+vi.mock('node:fs', async (original) => {
+  const fs = await original<typeof import('node:fs')>()
+  return { ...fs, unlinkSync: vi.fn<typeof fs.unlinkSync>(fs.unlinkSync) }
+})
 
 const hasGit = available('git', systemProgram('git') !== undefined)
 
@@ -160,6 +166,24 @@ describe.skipIf(!hasGit)('a snapshot', () => {
     const before = fingerprint(sh)
     await expect(tree.restore(scope, start)).rejects.toThrow('src/a.js is in the way')
     expect(fingerprint(sh)).toBe(before)
+  })
+
+  test('is undone when its restore fails halfway', async () => {
+    const { tree, scope, sh, start } = await project()
+    const unwritable = await tree.compose(start, [[`z/${'n'.repeat(300)}`, 'x']])
+    sh('echo work > src/a.js; echo work > new.js; rm agent_output.txt')
+    const before = fingerprint(sh)
+    await expect(tree.restore(scope, unwritable)).rejects.toThrow(/ENAMETOOLONG.*as it was/s)
+    expect(fingerprint(sh)).toBe(before)
+  })
+
+  test('does not count as restored while a file could not be removed', async () => {
+    const { place, scope, sh, start } = await project()
+    sh('echo y > new.js')
+    vi.mocked(unlinkSync).mockImplementationOnce(() => {
+      throw Object.assign(new Error('read-only folder'), { code: 'EACCES' })
+    })
+    await expect(openTree(place, { inThread: true }).restore(scope, start)).rejects.toThrow('read-only')
   })
 
   test('hashes a file that is too large to keep, and a restore says that it left it', async () => {

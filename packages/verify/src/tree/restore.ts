@@ -1,6 +1,6 @@
-import { chmodSync, readdirSync, rmdirSync, symlinkSync, unlinkSync, writeFileSync } from 'node:fs'
+import { chmodSync, lstatSync, readdirSync, rmdirSync, symlinkSync, unlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { LongLoopError } from 'longloop/util'
+import { failureOf, LongLoopError } from 'longloop/util'
 import { namingIn } from './case.ts'
 import { ifPresent, replaceFile, statOf, readContent } from './disk.ts'
 import type { Objects } from './objects.ts'
@@ -49,7 +49,35 @@ function write(objects: Objects, path: string, { hash, mode }: Omit<TreeFile, 'p
   })
 }
 
-/** Makes the changes in the workspace, once sure that all of them can be made and undone. */
+function remove(workspace: string, path: string): void {
+  if (lstatSync(join(workspace, path), { throwIfNoEntry: false })) unlinkSync(join(workspace, path))
+  for (const folder of foldersAbove(path)) {
+    if (ifPresent(() => readdirSync(join(workspace, folder)))?.length !== 0) break
+    ifPresent(() => rmdirSync(join(workspace, folder)))
+  }
+}
+
+/** Removals come first, to make way. Each change is added to `made` once it is whole. */
+function make(objects: Objects, workspace: string, changed: Difference[], made: Difference[] = []): void {
+  for (const change of [...changed.filter(({ after }) => !after), ...changed.filter(({ after }) => after)]) {
+    if (change.after) write(objects, join(workspace, change.path), change.after)
+    else remove(workspace, change.path)
+    made.push(change)
+  }
+}
+
+/** Says how it went. */
+function undo(objects: Objects, workspace: string, made: Difference[]): string {
+  const reversed = made.map((change) => ({ ...change, before: change.after, after: change.before }))
+  try {
+    make(objects, workspace, reversed)
+    return 'The workspace is as it was.'
+  } catch (error) {
+    return `The workspace is partly restored, as undoing that failed too: ${failureOf(error).message}.`
+  }
+}
+
+/** Makes all of the changes in the workspace, or none. */
 export function applyChanges(objects: Objects, workspace: string, changed: Difference[]): void {
   assertNothingInTheWay(workspace, changed)
   for (const { path, before, after } of changed) {
@@ -57,12 +85,11 @@ export function applyChanges(objects: Objects, workspace: string, changed: Diffe
     const content = before && readContent(join(workspace, path), before.mode)
     if (content) objects.secure(content)
   }
-  for (const { path } of changed.filter(({ after }) => !after)) {
-    ifPresent(() => unlinkSync(join(workspace, path)))
-    for (const folder of foldersAbove(path)) {
-      if (readdirSync(join(workspace, folder)).length > 0) break
-      rmdirSync(join(workspace, folder))
-    }
+  const made: Difference[] = []
+  try {
+    make(objects, workspace, changed, made)
+  } catch (error) {
+    const outcome = undo(objects, workspace, made)
+    throw new LongLoopError('refused', `The restore failed: ${failureOf(error).message}. ${outcome}`)
   }
-  for (const { path, after } of changed) if (after) write(objects, join(workspace, path), after)
 }

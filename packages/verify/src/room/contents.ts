@@ -149,9 +149,9 @@ export class Contents implements Source<Item> {
     if (item.mode === 'link') return this.#link(item, path, target)
     if (item.borrowed === 'mounted') return fs.writeFileSync(target, '')
     if (item.hash === undefined) return this.#borrow(item, path, target)
-    if (item.size > SMALL_BYTES || !this.#objects.has(item.hash))
-      await this.#copyLarge(item, item.hash, path, target)
-    else fs.writeFileSync(target, this.#objects.get(item.hash), { mode: permissions(item) })
+    const content = item.size > SMALL_BYTES ? undefined : this.#objects.find(item.hash)
+    if (content) fs.writeFileSync(target, content, { mode: permissions(item) })
+    else await this.#copyChecked(item, item.hash, path, target)
     if (MAY_BE_BUILT.test(item.name)) fs.utimesSync(target, BEFORE_SOURCE, BEFORE_SOURCE)
   }
 
@@ -161,17 +161,18 @@ export class Contents implements Source<Item> {
     fs.symlinkSync(this.#targetOf(item, path), target, toFolder ? 'junction' : 'file')
   }
 
-  /** A file too large for a snapshot to keep can only come from the live tree, and only while it is the same. */
-  async #copyLarge(item: Item, hash: string, path: string, target: string): Promise<void> {
-    const source = this.#objects.has(hash) ? this.#objects.pathOf(hash) : join(this.#plan.root, path)
-    const hasher = createHash('sha256')
-    if (await copy(source, target, item))
+  /** A file that was too large to keep, or is damaged in the store, comes from the live tree while it is the same. */
+  async #copyChecked(item: Item, hash: string, path: string, target: string): Promise<void> {
+    for (const source of [this.#objects.pathOf(hash), join(this.#plan.root, path)]) {
+      if (!(await copy(source, target, item))) continue
+      const hasher = createHash('sha256')
       for await (const chunk of fs.createReadStream(target)) hasher.update(chunk as Buffer)
-    if (hasher.digest('hex') !== hash)
-      throw new LongLoopError(
-        'not-found',
-        `${path} has changed, and the snapshot holds no sound copy of it: it may be larger than tree.keptFileBytes.`,
-      )
+      if (hasher.digest('hex') === hash) return
+    }
+    throw new LongLoopError(
+      'not-found',
+      `${path} has changed, and the snapshot holds no sound copy of it: it may be larger than tree.keptFileBytes.`,
+    )
   }
 
   async #borrow(item: Item, path: string, target: string): Promise<void> {

@@ -1,5 +1,4 @@
 import { basename, dirname, join, relative, resolve } from 'node:path'
-import { setTimeout as delay } from 'node:timers/promises'
 import { isWithin } from 'longloop/paths'
 import { clip, failureOf } from 'longloop/util'
 import { statOf } from '../tree/disk.ts'
@@ -45,8 +44,7 @@ async function run(setting: Setting, mask: Inside['mask'], request: RunRequest):
   const { plan, slot, relocation, isolation, env, signal } = setting
   signal?.throwIfAborted()
   await setting.builds.restore(signal)
-  const unsettled = slot.mirror.settlesAt - Date.now()
-  if (unsettled > 0) await delay(unsettled)
+  await slot.mirror.settle()
   const folder = plan.workspace
   const judge = new Map(request.judge?.map((path) => [fromRoot(plan.workspace, path), path]))
   const tails = { stdout: new Tail(setting.outputBytes), stderr: new Tail(setting.outputBytes) }

@@ -1,5 +1,6 @@
 import { lstatSync } from 'node:fs'
 import { open, writeFile } from 'node:fs/promises'
+import { uptime } from 'node:os'
 
 /** A small Buffer is a slice of a shared pool, and to keep it would keep all that was read beside it. */
 export const unpooled = (bytes: Buffer) => Buffer.from(new Uint8Array(bytes).buffer)
@@ -62,8 +63,20 @@ type Packed = [labels: string, stamps: number[]]
 /** By path from the top of the copy. Each is checked against the disk, so an old or cut record is only slower. */
 export type Folders = Map<string, Kept>
 
+interface Head {
+  key: string
+  bootedAt: number
+}
+
+const bootedAt = () => Date.now() - uptime() * 1000
+const CLOCK_DRIFT_MS = 10_000
+
+/** A power cut can lose a file's bytes and keep its ctime, so a record lasts only until the machine restarts. */
+const holds = (head: Head, key: string) =>
+  head.key === key && Math.abs(head.bootedAt - bootedAt()) < CLOCK_DRIFT_MS
+
 function* linesOf(key: string, folders: Folders): Generator<string> {
-  yield `${JSON.stringify({ key })}\n`
+  yield `${JSON.stringify({ key, bootedAt: bootedAt() } satisfies Head)}\n`
   for (const folder of folders) yield `${JSON.stringify(folder)}\n`
 }
 
@@ -76,12 +89,12 @@ export async function loadKept(file: string, key: string): Promise<Folders> {
   const folders: Folders = new Map()
   const handle = await open(file).catch(() => undefined)
   try {
-    let head: { key: string } | undefined
+    let head: Head | undefined
     for await (const line of handle?.readLines() ?? []) {
       if (head) {
         const [path, [labels, stamps]] = JSON.parse(line) as [string, Packed]
         folders.set(path, new Kept(labels, new Float64Array(stamps)))
-      } else if ((head = JSON.parse(line) as { key: string }).key !== key) break
+      } else if (!holds((head = JSON.parse(line) as Head), key)) break
     }
   } catch {
     // A line that a crash cut short.

@@ -1,4 +1,5 @@
 import { chmodSync, mkdirSync, readdirSync, unlinkSync } from 'node:fs'
+import { setTimeout as delay } from 'node:timers/promises'
 import { settlesAt } from '../tree/disk.ts'
 import { isWorthSaving } from '../tree/saved.ts'
 import { type Folders, Kept, loadKept, lookAt, saveKept } from './kept.ts'
@@ -37,9 +38,11 @@ export class Mirror {
     this.#key = `${root} in ${top}`
   }
 
-  /** Nothing may run in the copy before this time, or its writes could share a ctime with ours. */
-  get settlesAt(): number {
-    return settlesAt(this.#newest)
+  /** Nothing may run in the copy before this ends, or its writes could share a ctime with ours. */
+  async settle(): Promise<void> {
+    // One tick is enough, even if the clock has been set back.
+    const wait = settlesAt(this.#newest) - Math.max(Date.now(), this.#newest)
+    if (wait > 0) await delay(wait)
   }
 
   async sync<Item extends Wanted>(source: Source<Item>, top: Item, pace: Pace): Promise<void> {

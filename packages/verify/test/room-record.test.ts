@@ -1,4 +1,4 @@
-import { statSync, truncateSync } from 'node:fs'
+import { statSync, writeFileSync } from 'node:fs'
 import { uptime } from 'node:os'
 import { join } from 'node:path'
 import { expect, it, onTestFinished, vi } from 'vitest'
@@ -33,7 +33,7 @@ it('starts a check although the clock was set back after the copy was made', asy
 it('takes a file whose stored copy is damaged from the workspace, but only while that is the same', async () => {
   const { run, room, tree, snapshot, write } = project('portable', { 'a.txt': 'sound' })
   const visit = await snapshot()
-  truncateSync(new Objects(tree.place.store).pathOf(hashOf('sound')))
+  writeFileSync(new Objects(tree.place.store).pathOf(hashOf('sound')), 'rot')
   expect((await run('cat a.txt', visit)).stdout).toBe('sound')
   await room.clear()
   write({ 'a.txt': 'other' })

@@ -260,6 +260,16 @@ describe.skipIf(!hasGit)('a snapshot', () => {
     ])
   })
 
+  test('stores again what a power cut left empty', async () => {
+    const { tree, place, scope, sh } = await project()
+    sh('touch ../before; sleep 0.02; echo work > src/a.js')
+    const later = await tree.snapshot(scope)
+    sh('find ../store/objects -type f -newer ../before -exec cp /dev/null {} ";"')
+    const anew = openTree(place, { inThread: true })
+    expect(await anew.snapshot(scope)).toBe(later)
+    expect(String(await anew.read(later, 'src/a.js'))).toBe('work\n')
+  })
+
   test('survives a prune that drops another', async () => {
     const { tree, scope, sh, start } = await project()
     sh('echo y > src/a.js')
@@ -269,8 +279,11 @@ describe.skipIf(!hasGit)('a snapshot', () => {
     await expect(tree.files(later)).rejects.toThrow('may have been pruned')
   })
 
-  test('leaves dependencies to a fingerprint that names what changed in them', async () => {
-    const { tree, scope, sh } = await project()
+  test.each([
+    ['in the project', ''],
+    ['linked from elsewhere', 'mv node_modules ../shared; ln -s ../shared node_modules'],
+  ])('leaves dependencies %s to a fingerprint that names what changed in them', async (_, prepare) => {
+    const { tree, scope, sh } = await project(prepare)
     const before = await tree.dependencies(scope)
     expect(before).toMatchObject({ installed: ['node_modules'], generated: ['dist'] })
     sh('printf DEP > node_modules/dep/index.js')

@@ -1,10 +1,9 @@
 import { constants, globSync, utimesSync } from 'node:fs'
 import { copyFile, mkdir, readdir, readlink, rename, symlink } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
-import { statOf } from '../tree/disk.ts'
+import { realPath, statOf } from '../tree/disk.ts'
 import { discard } from './pace.ts'
 import type { Plan } from './plan.ts'
-import { realPath } from './relocate.ts'
 import type { Slot } from './slot.ts'
 
 /** Cargo's work in progress. Finished programs lie beside these, and must not appear unless a check builds them. */

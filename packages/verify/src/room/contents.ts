@@ -3,16 +3,15 @@ import { createHash, randomUUID } from 'node:crypto'
 import * as fs from 'node:fs'
 import { copyFile } from 'node:fs/promises'
 import { basename, dirname, isAbsolute, join, posix } from 'node:path'
-import { isWithin } from 'longloop/paths'
 import { hasErrno, LongLoopError } from 'longloop/util'
-import { ifPresent, modeOf, readContent, settlesAt, statOf } from '../tree/disk.ts'
+import { ifPresent, modeOf, readContent, realPath, settlesAt, statAsIfHere, statOf } from '../tree/disk.ts'
 import { decodeListing, type Entry, type Objects } from '../tree/objects.ts'
 import { childOf, foldersAbove } from '../tree/paths.ts'
 import { isInstalledCache } from '../tree/rules.ts'
 import { unpooled } from './kept.ts'
 import type { Source, Wanted } from './mirror.ts'
 import type { Borrowed, Plan } from './plan.ts'
-import { realPath, type Relocation } from './relocate.ts'
+import type { Relocation } from './relocate.ts'
 
 export interface Item extends Wanted {
   mode: Entry['mode']
@@ -117,12 +116,8 @@ export class Contents implements Source<Item> {
   #live(path: string, name: string, borrowed: Borrowed): Item | undefined {
     const { root } = this.#plan
     const source = join(root, path)
-    let stats = statOf(source)
-    // A dependency folder or an exposed file that is kept elsewhere is taken as if it were here.
-    if (stats?.isSymbolicLink() && borrowed !== 'generated' && this.#plan.borrowed.has(path)) {
-      const real = realPath(source)
-      if (real && !isWithin(root, real)) stats = statOf(real)
-    }
+    const follows = borrowed !== 'generated' && this.#plan.borrowed.has(path)
+    const stats = follows ? statAsIfHere(root, source) : statOf(source)
     const mode = stats && (borrowed === 'linked' ? 'link' : modeOf(stats))
     if (!stats || !mode) return undefined
     const stamp = settlesAt(stats.ctimeMs) < Date.now() ? `${stats.ino} ${stats.ctimeMs}` : randomUUID()

@@ -1,13 +1,12 @@
 import { join } from 'node:path'
 import { isWithin } from 'longloop/paths'
-import { statOf } from '../tree/disk.ts'
+import { realPath, statOf } from '../tree/disk.ts'
 import { systemProgram } from '../tree/paths.ts'
 import type { Place } from '../tree/types.ts'
 import { bubblewrapArgv, canOverlay, type Mount } from './bubblewrap.ts'
 import { cacheFolders } from './home.ts'
 import type { Enclose } from './inside.ts'
 import { type Layout, mountsFor, realPaths } from './mounts.ts'
-import { realPath } from './relocate.ts'
 
 /** Puts one workspace's commands in bubblewrap. */
 export class Enclosure {

@@ -1,6 +1,6 @@
-import { lstatSync } from 'node:fs'
 import { open, writeFile } from 'node:fs/promises'
 import { uptime } from 'node:os'
+import { statOf } from '../tree/disk.ts'
 
 /** A small Buffer is a slice of a shared pool, and to keep it would keep all that was read beside it. */
 export const unpooled = (bytes: Buffer) => Buffer.from(new Uint8Array(bytes).buffer)
@@ -41,12 +41,12 @@ export class Kept {
 
   /** No process can set a ctime, so an equal one shows that nothing has touched `path`. */
   isUntouched(place: number, path: string): boolean {
-    const stats = this.ctime(place) === 0 ? undefined : lookAt(path)
+    const stats = this.ctime(place) === 0 ? undefined : statOf(path)
     return stats?.ctimeMs === this.ctime(place) && stats.ino === this.#stamps[2 * place + 1]
   }
 
   stamp(place: number, path: string): void {
-    const stats = lookAt(path)
+    const stats = statOf(path)
     this.#stamps.set([stats?.ctimeMs ?? 0, stats?.ino ?? 0], 2 * place)
   }
 
@@ -54,9 +54,6 @@ export class Kept {
     return [this.#labels.toString(), [...this.#stamps]]
   }
 }
-
-const QUIET = { throwIfNoEntry: false } as const
-export const lookAt = (path: string) => lstatSync(path, QUIET)
 
 type Packed = [labels: string, stamps: number[]]
 

@@ -1,8 +1,8 @@
 import { chmodSync, mkdirSync, readdirSync, unlinkSync } from 'node:fs'
 import { setTimeout as delay } from 'node:timers/promises'
-import { settlesAt } from '../tree/disk.ts'
+import { settlesAt, statOf } from '../tree/disk.ts'
 import { isWorthSaving } from '../tree/saved.ts'
-import { type Folders, Kept, loadKept, lookAt, saveKept } from './kept.ts'
+import { type Folders, Kept, loadKept, saveKept } from './kept.ts'
 import { discard, type Pace } from './pace.ts'
 
 /** What should be at a path. */
@@ -69,7 +69,7 @@ export class Mirror {
         if (item.isFolder) await syncFolder(item, prefix + item.name)
         else if (!kept.isUntouched(place, target)) {
           touched = true
-          const old = lookAt(target)
+          const old = statOf(target)
           if (old?.isDirectory()) await discard(target)
           else if (old) unlinkSync(target)
           await source.write(item, prefix + item.name, target)
@@ -91,7 +91,7 @@ export class Mirror {
 }
 
 async function makeFolder(path: string): Promise<void> {
-  const stats = lookAt(path)
+  const stats = statOf(path)
   if (stats?.isDirectory()) return chmodSync(path, 0o755)
   if (stats) await discard(path)
   mkdirSync(path, { recursive: true })

@@ -2,12 +2,11 @@ import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { delimiter, isAbsolute, join, relative, sep } from 'node:path'
 import { isWithin } from 'longloop/paths'
-import { statOf } from '../tree/disk.ts'
+import { realPath, statOf } from '../tree/disk.ts'
 import type { Place } from '../tree/types.ts'
 import type { Mount } from './bubblewrap.ts'
 import { loginFolders, toolchainFolders } from './home.ts'
 import type { Plan } from './plan.ts'
-import { realPath } from './relocate.ts'
 import type { Slot } from './slot.ts'
 
 /** Tools keep compiled source in these, and no fingerprint covers them. */

@@ -1,9 +1,8 @@
 import { join, posix, relative, resolve } from 'node:path'
 import { isWithin } from 'longloop/paths'
-import { statOf } from '../tree/disk.ts'
+import { realPath, statOf } from '../tree/disk.ts'
 import { fromRoot, fromWorkspace, leadsOut, slashed } from '../tree/paths.ts'
 import type { Dependencies, Tree } from '../tree/types.ts'
-import { realPath } from './relocate.ts'
 import type { Visit } from './types.ts'
 
 export type Kind = 'overlay' | 'no-overlay' | 'portable'

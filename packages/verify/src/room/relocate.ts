@@ -1,11 +1,8 @@
-import { realpathSync } from 'node:fs'
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { isWithin } from 'longloop/paths'
 import type { Command } from 'longloop/schema'
 import { CHECK_SHELL } from '../shell/index.ts'
-import { ifPresent } from '../tree/disk.ts'
-
-export const realPath = (path: string) => ifPresent(() => realpathSync.native(path))
+import { realPath } from '../tree/disk.ts'
 
 export const escapeRegExp = (text: string) => text.replaceAll(/[\\^$.*+?()[\]{}|]/g, '\\$&')
 

@@ -1,6 +1,7 @@
 import { createHash, hash, randomUUID } from 'node:crypto'
 import * as fs from 'node:fs'
 import { dirname, join } from 'node:path'
+import { isWithin } from 'longloop/paths'
 import { hasErrno } from 'longloop/util'
 import type { FileMode } from './types.ts'
 
@@ -17,7 +18,18 @@ export function ifPresent<Result>(read: () => Result): Result | undefined {
   }
 }
 
-export const statOf = (path: string) => ifPresent(() => fs.lstatSync(path))
+const QUIET = { throwIfNoEntry: false } as const
+
+export const statOf = (path: string) => ifPresent(() => fs.lstatSync(path, QUIET))
+
+export const realPath = (path: string) => ifPresent(() => fs.realpathSync.native(path))
+
+/** A dependency folder or an exposed file that is kept outside `root`, behind a link, is taken as if it were here. */
+export function statAsIfHere(root: string, path: string): fs.Stats | undefined {
+  const stats = statOf(path)
+  const real = stats?.isSymbolicLink() && realPath(path)
+  return real && !isWithin(root, real) ? statOf(real) : stats
+}
 
 /** Undefined for FIFOs, sockets and devices, which are no part of a project. */
 export function modeOf({ mode }: fs.Stats): FileMode | 'folder' | undefined {

@@ -1,7 +1,7 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { LongLoopError } from 'longloop/util'
-import { hashOf, ifPresent, replaceFile } from './disk.ts'
+import { hashOf, ifPresent, replaceFile, statOf } from './disk.ts'
 import type { FileMode } from './types.ts'
 
 export interface Entry {
@@ -52,8 +52,10 @@ export class Objects {
     return `${this.folder}/${hash.slice(0, 2)}/${hash.slice(2)}`
   }
 
+  /** A power cut leaves the newest objects empty. Those do not count, and so are stored again. */
   has(hash: string): boolean {
-    return existsSync(this.pathOf(hash))
+    const stats = statOf(this.pathOf(hash))
+    return stats !== undefined && (stats.size > 0 || hash === hashOf(''))
   }
 
   put(content: string | Uint8Array): string {

@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path'
 import { LIMITS, LongLoopError } from 'longloop/util'
 import type { TreeLimits } from './config.ts'
-import { hashFile, readContent, statOf } from './disk.ts'
+import { hashFile, readContent, statAsIfHere, statOf } from './disk.ts'
 import { byName, encodeHead, encodeListing, type Head, type Objects } from './objects.ts'
 import { pack, unpack } from './packed.ts'
 import { childOf, fromWorkspace } from './paths.ts'
@@ -79,7 +79,8 @@ export class Project {
         maxFiles: installed ? Infinity : this.#limits.ignoredFolderFiles,
         maxBytes: installed ? Infinity : this.#limits.ignoredFolderBytes,
       })
-      const [seen, stats] = [known.get(path) ?? unseen(path), statOf(`${root}/${path}`)]
+      const seen = known.get(path) ?? unseen(path)
+      const stats = installed ? statAsIfHere(root, `${root}/${path}`) : statOf(`${root}/${path}`)
       if (!stats || !scan.visit(seen, path, stats)) continue
       const kind = scan.overflowed ? 'withheld' : installed ? 'installed' : 'generated'
       found[kind].push(fromWorkspace(scope.workspace, path))

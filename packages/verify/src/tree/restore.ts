@@ -1,4 +1,4 @@
-import { chmodSync, lstatSync, readdirSync, rmdirSync, symlinkSync, unlinkSync, writeFileSync } from 'node:fs'
+import { chmodSync, readdirSync, rmdirSync, symlinkSync, unlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { failureOf, LongLoopError } from 'longloop/util'
 import { namingIn } from './case.ts'
@@ -50,7 +50,7 @@ function write(objects: Objects, path: string, { hash, mode }: Omit<TreeFile, 'p
 }
 
 function remove(workspace: string, path: string): void {
-  if (lstatSync(join(workspace, path), { throwIfNoEntry: false })) unlinkSync(join(workspace, path))
+  if (statOf(join(workspace, path))) unlinkSync(join(workspace, path))
   for (const folder of foldersAbove(path)) {
     if (ifPresent(() => readdirSync(join(workspace, folder)))?.length !== 0) break
     ifPresent(() => rmdirSync(join(workspace, folder)))

@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, type Stats } from 'node:fs'
+import { readdirSync, type Stats } from 'node:fs'
 import { join } from 'node:path'
 import { isMainThread } from 'node:worker_threads'
 import { LIMITS, LongLoopError } from 'longloop/util'
@@ -25,8 +25,6 @@ export interface ScanOptions {
   maxFiles: number
   maxBytes: number
 }
-
-const QUIET = { throwIfNoEntry: false } as const
 
 /** From there, short paths save the kernel a sixth of a scan. Only the main thread can be sure of staying there. */
 function isCurrentFolder(folder: string): boolean {
@@ -77,7 +75,7 @@ export class Scan {
 
   /** False if any has changed. Without `prefix`, none is looked at. */
   #countPacked(packed: Packed, prefix?: string): boolean {
-    const size = sizeIfUnchanged(packed, prefix === undefined ? undefined : (name) => lookAt(prefix + name))
+    const size = sizeIfUnchanged(packed, prefix === undefined ? undefined : (name) => statOf(prefix + name))
     this.files += size?.files ?? 0
     this.bytes += size?.bytes ?? 0
     return size !== undefined
@@ -121,7 +119,7 @@ export class Scan {
         this.#count(entry)
         continue
       }
-      const stats = lookAt(prefix + entry.name)
+      const stats = statOf(prefix + entry.name)
       if (!stats && entry.name.includes('\uFFFD')) {
         folder.ctime = 0
         const name = join(this.#options.root, path, entry.name)
@@ -134,13 +132,5 @@ export class Scan {
       if (this.overflowed) break
     }
     if (gone) drop(folder, gone)
-  }
-}
-
-function lookAt(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, QUIET)
-  } catch {
-    return statOf(path)
   }
 }

@@ -12,6 +12,7 @@ export interface FinishedCall {
   polledLiveJob: boolean
 }
 
+const SHELLS = new Set(['bash', 'pwsh'])
 const READ_TOOLS = new Set(['read', 'read_image', 'glob', 'grep', 'lsp', 'skill', 'web_search', 'web_fetch'])
 const READ_COMMAND =
   /^\s*(cd|cat|head|tail|ls|tree|wc|nl|sort|uniq|grep|rg|find|stat|file|diff|sed -n|git (log|show|diff|status|blame|grep|ls-files)|(Get|Select|Sort|Measure)-\w+|Test-Path|Set-Location|gc|gci|sls|dir)\b/i
@@ -23,8 +24,10 @@ function field(args: unknown, key: string): string | undefined {
   return typeof value === 'string' ? value : undefined
 }
 
-function isRead(name: string, command: string | undefined): boolean {
-  if (command === undefined) return READ_TOOLS.has(name)
+const isReadTool = (name: string, args: unknown) =>
+  READ_TOOLS.has(name) || (name === 'str_replace_editor' && field(args, 'command') === 'view')
+
+function isReadCommand(command: string): boolean {
   const redirects = command.replace(/2>\S+/g, '').includes('>')
   return !redirects && command.split(/&&|[;\n]|\s\|\|?\s/).every((stage) => READ_COMMAND.test(stage))
 }
@@ -56,16 +59,16 @@ export class CallMeter {
     if (polledLiveJob) return
 
     // A shell call's description is free text, which a looping model varies.
-    const command = field(args, 'command')
+    const command = SHELLS.has(name) ? field(args, 'command') : undefined
     const call = hash('sha1', `${name} ${command ?? JSON.stringify(args)}`)
     const signature = hash('sha1', call + result.replace(TIMING, ''))
-    const read = isRead(name, command)
+    const read = command === undefined ? isReadTool(name, args) : isReadCommand(command)
     if (read) counts.reads++
     if (read && !failed && !this.#everRead.has(signature)) {
       this.#everRead.add(signature)
       counts.newReads++
     }
-    const target = command ?? field(args, 'file_path') ?? field(args, 'pattern')
+    const target = command ?? field(args, 'file_path') ?? field(args, 'pattern') ?? field(args, 'path')
     const label = target === undefined ? name : `${name} \`${oneLine(clip(target, 80))}\``
     this.#calls.push(call)
     this.#recent.push({ signature, label, mayEdit: !read && !name.startsWith('run_') })

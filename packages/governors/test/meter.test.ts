@@ -59,3 +59,11 @@ test('a read is new once, and again when its result changes', () => {
   const rounds = ['a', 'a', 'b'].map((result) => ({ calls: [bash('cd src && cat a.js | head', result)] }))
   expect(factsOf(...rounds).map(({ newReads }) => newReads)).toEqual([1, 0, 1])
 })
+
+test("an editor's `command` is no shell line", () => {
+  const editor = (args) => ({ ...bash(''), name: 'str_replace_editor', args: { path: 'a.js', ...args } })
+  const edits = times(4, (n) => editor({ command: 'str_replace', old_str: `${n}`, new_str: '' }))
+  expect(factsOf({ calls: [editor({ command: 'view' }), ...edits] })).toMatchObject([
+    { pattern: undefined, newReads: 1 },
+  ])
+})

@@ -106,6 +106,8 @@ test('another process steps, steers, pauses, amends and stops a Run, and cannot 
   expect(await json(world, ['resume'])).toMatchObject({ code: 2, error: { code: 'conflict' } })
   expect(world.model.requests).toEqual([])
 
+  // As under nohup, it has no terminal to lose.
+  command.child.kill('SIGHUP')
   await world.longloop(['steer', "don't touch db/"])
   await world.longloop(['step'])
   await holds(2)

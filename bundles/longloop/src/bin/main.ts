@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { isatty } from 'node:tty'
 import { execute, type Reply } from '@longloop/command'
 import { type CommandName, parseArgv, type Request } from '@longloop/command/grammar'
 import type { State } from 'longloop/run'
@@ -29,9 +30,11 @@ async function dispatch(request: Request, scene: TerminalScene, installed: strin
 
 /** Turns signals into an orderly stop. Repeats change nothing: npm and shells often deliver one twice. */
 function catchSignals(interrupted: AbortController, runs: TerminalRuns): void {
+  // Node undoes what nohup does, which also leaves no stream on a terminal.
+  const isDetached = ![0, 1, 2].some(isatty)
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     process.on(name, () => {
-      if (interrupted.signal.aborted) return
+      if (interrupted.signal.aborted || (name === 'SIGHUP' && isDetached)) return
       const why = `The longloop command received ${name}.`
       report(`Stopping on ${name}.`)
       interrupted.abort(new LongLoopError('refused', why))

@@ -119,6 +119,20 @@ describe.runIf(hasBrowser)('a Run in the console', () => {
     expect(project.read('notes.txt')).toBe('++ one\n')
   })
 
+  test("pins an answer that is given in the host's own dialog", async () => {
+    const options = [{ label: 'Teal' }, { label: 'Ochre' }]
+    const ask = call('ask_user_question', {
+      questions: [{ id: 'colour', question: 'Which colour?', options }],
+    })
+    const project = await shared.enter({ agent: rounds([ask], [fixSum]) })
+    const { page } = await project.visit()
+    await project.session.command(START)
+    await page.getByText('Ochre', { exact: true }).click()
+    await button(page, 'Submit').click()
+    const { system } = await until(() => project.heard().find(({ round }) => round === 2))
+    expect(system).toMatch(/Which colour\?.*\n.*\nOchre/)
+  })
+
   test('asks for a person, who answers, raises the budget and accepts what no check can show', async () => {
     const ask = checkpoint(
       call('run_block', { kind: 'needs-human', blocker: 'Plus or times?', attempted: ['Read the tests'] }),

@@ -36,6 +36,9 @@ test('records stay out of git, and tell the worker nothing of a hidden check', a
   expect(await json(world, ['amend', '--change', 'C1 | It holds in general'])).toMatchObject({ code: 0 })
   expect(await json(world, ['resume', '--rounds', '2'])).toMatchObject({ state: 'exhausted' })
   expect(world.model.requests.at(-1).input).toContain('Found nothing.')
+  world.model.behaviour = rounds([search])
+  await json(world, ['run', '--contract', join(outside, 'contract.json'), '--rounds', '1', '--yes'])
+  expect(world.model.requests.at(-1).input).toContain('Found nothing.')
   expect(world.model.requests.some(({ body }) => body.includes('unseen-cases'))).toBe(false)
 })
 

@@ -84,6 +84,22 @@ describe.each(surfaces)('in the %s', (surface) => {
   })
 })
 
+test("a fresh worker's jobs are all waited for, and one that outlasts the wait is not ended", async () => {
+  const slow = background('until [ -f go ]; do sleep 0.05; done; touch fixed')
+  const agent = rounds(
+    [slow, background('sleep 1')],
+    [bash('touch go; for i in $(seq 100); do [ -f fixed ] || sleep 0.1; done')],
+  )
+  const { world } = await onWeb(agent, ['--mode', 'fresh', '--rounds', '2'], {
+    'longloop-governors': { waitMs: 2000 },
+  })
+  expect(await until(() => lastMove(world)?.reason)).toBe('verified')
+  expect(eventsOf(world, 'noticed')[0].text).toContain('Gave up waiting')
+  expect(world.model.requests.find(({ round }) => round === 2).input).toContain(
+    'Still running: until [ -f go ]',
+  )
+})
+
 describe('when the agent needs a person', () => {
   test.each([
     ['question', ask],
@@ -108,7 +124,9 @@ describe('when the agent needs a person', () => {
     expect((await untilState(world, 'waiting')).wait.detail).toBe('Which colour?')
     expect((await world.longloop(['answer', 'Teal'])).code).toBe(0)
     await untilState(world, 'done')
-    expect(world.model.requests.find(({ round }) => round === 2).input).toContain('Teal')
+    const { input, system } = world.model.requests.find(({ round }) => round === 2)
+    expect(input).toContain('Teal')
+    expect(system).toMatch(/Which colour\?.*\n.*\nTeal/)
   })
 
   test.each([
@@ -121,20 +139,19 @@ describe('when the agent needs a person', () => {
     expect(waitsOf(world)).toEqual(['person'])
   })
 
-  test("a question in the person's own turn can be answered, and blocks the Run when it is not", async () => {
+  test("a question in the person's own turn blocks the Run when nobody answers, and a late answer frees it", async () => {
     const { world, session } = await onWeb(() => askHost, ['--manual'], {
-      'longloop-governors': { waitMs: 4000 },
+      'longloop-governors': { waitMs: 1000 },
     })
     await session.prompt('Pick a colour.')
-    expect((await untilState(world, 'waiting')).wait.detail).toBe('Which colour?')
-    await session.command('/run answer Teal')
-    await untilState(world, 'armed')
-
-    await session.prompt('Pick another.')
     expect((await untilState(world, 'blocked')).detail).toBe('Nobody answered: Which colour?')
     expect((await session.command('/run Anything --check false')).text).toMatch(
       /A Run in place of R-\w+ has to wait/,
     )
+    world.model.behaviour = rounds([fix])
+    await session.command('/run answer Teal')
+    await session.command('/run step')
+    await untilState(world, 'done')
   })
 })
 

@@ -144,7 +144,8 @@ const HANDLERS: Partial<Record<CommandName, Handler>> = {
   accept: sending(acceptance),
   restore: sending(
     ({ text }) => ({ kind: 'restore', snapshot: snapshotRef(text) }),
-    () => 'The workspace is restored. `restore undo` brings back what that replaced.',
+    () =>
+      'The workspace is restored. What that replaced is kept: each `restore undo` brings back the next kept state.',
   ),
   amend: sending(async (request, { contract }) => ({
     kind: 'amend',

@@ -1,5 +1,5 @@
 import { readContractFile } from 'longloop/contract-file'
-import { changeOf } from 'longloop/run'
+import { changeOf, expectationsOf } from 'longloop/run'
 import {
   Amendment,
   type AmendmentInput,
@@ -123,7 +123,15 @@ function readChange(spec: string, contract: Contract): AmendmentInput {
     throw new LongLoopError('bad-input', '--change starts with a criterion: "C1 | statement | command".')
   const criterion = contract.acceptance.find((known) => known.id === id.toUpperCase())
   if (!criterion) throw new LongLoopError('bad-input', `The contract has no criterion ${id}.`)
-  return changeOf(criterion, readCriterion(rest, '--change'))
+  const changed = readCriterion(rest, '--change')
+  const expected = expectationsOf(criterion).join(' | ')
+  // Kept or dropped unasked, `exit 1` could turn a new command's meaning round.
+  if (expected && !changed.expect && (changed.check ?? criterion.check) !== criterion.check)
+    throw new LongLoopError(
+      'bad-input',
+      `--change: ${criterion.id} expects ${expected}. Say what the new command must do, such as "| exit 0".`,
+    )
+  return changeOf(criterion, changed)
 }
 
 export function amendmentsOf(request: Request, contract: Contract): AmendmentInput[] {

@@ -109,6 +109,10 @@ test.each([
   ['It reads well | a | stdout /ok|fine/', { check: 'a', expect: { stdout: 'ok|fine' } }],
   ['It reads well | make report | file out.html', { check: 'make report', expect: { file: 'out.html' } }],
   ['It reads well｜make｜退出码 2', { check: 'make', expect: { exit: 2 } }],
+  [
+    'It reads well | a | file b | stdout /c|d/ | exit 2',
+    { check: 'a', expect: { exit: 2, file: 'b', stdout: 'c|d' } },
+  ],
   ['It reads well | make | 文件 报告.html', { check: 'make', expect: { file: '报告.html' } }],
 ])('--accept reads %j', (spec, rest) => {
   expect(readCriterion(spec, '--accept')).toEqual({ statement: 'It reads well', ...rest })

@@ -44,7 +44,8 @@ test.each([
   ['x --accept "Lint | make | stdout /(/"', 'must be a valid regular expression'],
   ['x --accept "Lint | make | stdout clean"', 'stdout /pattern/'],
   ['x --accept "Report exists | file out.html"', 'needs a command before it'],
-  ['x --accept "Lint | exit 0"', 'needs a command before it'],
+  ['x --accept "Report | make | file a | file b"', 'each kind of expectation once'],
+  ['x --accept "Report | file a | exit 0"', 'needs a command before it'],
   ['x --timeout 1m', '--timeout needs a check'],
   ['--check make', 'Give an objective'],
 ])('%s is refused by name', async (line, message) => {
@@ -74,12 +75,15 @@ test('a reworded criterion keeps what the flag cannot say', () => {
   }
   const contract = { acceptance: [{ id: 'C1', statement: 'Old', check: 'old', timeout: 5000, ...kept }] }
   expect(
-    amendmentsOf(parseLine('amend --change "C1 | New | new" --withdraw C2 --rounds 9'), contract),
+    amendmentsOf(parseLine('amend --change "C1 | New | new | exit 3" --withdraw C2 --rounds 9'), contract),
   ).toEqual([
     { kind: 'change', id: 'C1', criterion: { statement: 'New', check: 'new', timeout: '5000ms', ...kept } },
     { kind: 'withdraw', id: 'C2' },
     { kind: 'budget', budget: { rounds: '9' } },
   ])
+  expect(() => amendmentsOf(parseLine('amend --change "C1 | New | ! old"'), contract)).toThrow(
+    'C1 expects exit 3',
+  )
   const [{ criterion }] = amendmentsOf(parseLine('amend --change "c1 | New"'), contract)
   expect(criterion).toEqual({ statement: 'New', check: 'old', timeout: '5000ms', ...kept })
 })

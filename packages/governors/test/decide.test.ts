@@ -1,6 +1,7 @@
 import { record, sampleRun, sampleVerdict } from '@longloop/fixtures/sample-run'
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
+import { decide } from '../src/index.ts'
 import { simulate } from './simulate.ts'
 
 const claim = { type: 'claimed', summary: 'Done', evidenceIds: [] }
@@ -136,6 +137,13 @@ describe('a Run', () => {
       gate: (tree) => sampleVerdict(tree, 'unknown', { criteria }),
     })
     expect(stop).toMatchObject({ reason: 'check-unrunnable', why: expect.stringContaining('No such runner') })
+  })
+
+  test('is not charged for the hours that its machine slept', () => {
+    const run = sampleRun()
+    const morning = run.updatedAt + 8 * 3_600_000
+    expect(decide(run, morning).kind).toBe('round')
+    expect(decide(record(run, { type: 'tick' }, morning), morning).kind).toBe('round')
   })
 
   test('backs off three times within one round, then pauses', () => {

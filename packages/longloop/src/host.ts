@@ -41,6 +41,8 @@ export interface Session {
   /** The session that started it, for a subagent. */
   readonly parent: string | undefined
   isBusy(): boolean
+  /** What its turn is waiting on a person for. */
+  openQuestion(): string | undefined
   whenIdle(): Promise<void>
   hasTool(name: string): boolean
   contextWindow(): number | undefined
@@ -87,7 +89,7 @@ export interface HostListener {
   /** The turn now waits on a person's answer or approval. */
   asked(session: Session, question: string): void
   /** `reached` is false where the host has no way to ask anyone. */
-  askEnded(session: Session, reached: boolean): void
+  askEnded(session: Session, outcome: { reached: boolean; answer?: string }): void
   turnEnded(session: Session, end: TurnEnd): void
 }
 

@@ -154,6 +154,7 @@ export const en = {
   'criterion.statement': 'What must be true',
   'criterion.example': 'The tests pass',
   'criterion.check': 'Command that shows it',
+  'criterion.exit': 'Exit code that passes',
   'criterion.tests': '{passed} of {total} tests pass',
   'criterion.exitOnly': 'exit code only',
   'criterion.noCheck': 'no check',

@@ -155,6 +155,7 @@ export const zh: typeof en = {
   'criterion.statement': '必须满足什么',
   'criterion.example': '测试全部通过',
   'criterion.check': '用来证明的命令',
+  'criterion.exit': '视为通过的退出码',
   'criterion.tests': '测试通过 {passed}/{total}',
   'criterion.exitOnly': '仅凭退出码',
   'criterion.noCheck': '没有检查',

@@ -18,7 +18,8 @@ function amendmentOf(criterion: Criterion, values: Values): AmendmentInput {
   const typed = values('check').trim()
   const check = typed === checkText(criterion).trim() ? criterion.check : typed || undefined
   const weight = values('weight') as Criterion['weight']
-  return changeOf(criterion, { statement: values('statement'), check, weight })
+  const expect = criterion.expect && { ...criterion.expect, exit: Number(values('exit')) }
+  return changeOf(criterion, { statement: values('statement'), check, expect, weight })
 }
 
 export function AmendCriterion({
@@ -60,6 +61,9 @@ export function AmendCriterion({
           required
         />
         <Field name="check" label={t('criterion.check')} initial={checkText(criterion)} rows={1} code />
+        {criterion.expect && (
+          <Field name="exit" label={t('criterion.exit')} initial={`${criterion.expect.exit}`} required code />
+        )}
         <Field
           name="weight"
           label={t('weight')}

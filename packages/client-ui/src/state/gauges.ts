@@ -1,7 +1,7 @@
 import { useSignal } from '@preact/signals'
 import type { Headline } from 'longloop/console'
 import type { Gauge } from 'longloop/run'
-import { isClockRunning } from 'longloop/run/budget'
+import { isClockRunning, timeSince } from 'longloop/run/budget'
 import { useEffect } from 'preact/hooks'
 import { glance } from './glance.ts'
 
@@ -13,6 +13,6 @@ export function useGauges(run: Headline): Gauge[] {
     const timer = isTicking ? setInterval(() => (now.value = Date.now()), 1000) : undefined
     return () => clearInterval(timer)
   }, [isTicking])
-  const elapsed = isClockRunning(run) ? Math.max(0, now.value - run.updatedAt) : 0
+  const elapsed = isClockRunning(run) ? timeSince(run, now.value) : 0
   return run.gauges.map((gauge) => (gauge.name === 'time' ? { ...gauge, used: gauge.used + elapsed } : gauge))
 }

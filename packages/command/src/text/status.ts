@@ -5,7 +5,7 @@ import {
   formatGauge,
   formatScore,
   passingCriteria,
-  resumeCommand,
+  resumeCommands,
   risksOf,
   type Run,
 } from 'longloop/run'
@@ -33,7 +33,7 @@ function nextCommands(run: Run, surface: Surface): string[] {
     case 'suspended':
       return ['resume', 'stop']
     case 'exhausted':
-      return [resumeCommand(run), 'handoff']
+      return [...resumeCommands(run), 'handoff']
     case 'blocked':
       return [run.verdict.review ? 'accept' : run.reason === 'needs-human' ? answer : 'resume', 'handoff']
     default:

@@ -4,7 +4,7 @@ import { Mailbox } from 'longloop/store/writer'
 import { estimateTokens, LongLoopError } from 'longloop/util'
 import { Drive } from '../drive/drive.ts'
 import { sandboxOf } from '../gate.ts'
-import { withdrawLedger } from '../records/stop.ts'
+import { withdrawLedgers } from '../records/stop.ts'
 import type { Desk, Sitting } from './desk.ts'
 import { applyToDrive } from './driven-intents.ts'
 
@@ -44,7 +44,7 @@ function earlierMessages(run: Run, owner: Session): string[] {
 export function arm({ desk, caller, journal, gate }: Sitting, owner: Session): void {
   const { run } = journal
   const earlier = earlierMessages(run, owner)
-  withdrawLedger(run)
+  withdrawLedgers(run, desk.store)
   journal.append({ type: 'attached', session: owner.id, canAsk: caller.canAsk ?? true, policy: desk.policy })
   for (const text of earlier) journal.append({ type: 'pinned', text, kind: 'earlier' })
   journal.append({ type: 'moved', to: 'armed' })

@@ -1,3 +1,4 @@
+import type { Session } from 'longloop'
 import type { Run } from 'longloop/run'
 import { Intent, parse } from 'longloop/schema'
 import type { Journal } from 'longloop/store/writer'
@@ -22,6 +23,12 @@ export function applyPin(journal: Journal, intent: Extract<Intent, { kind: 'stee
   if (!journal.run.pins.some((pin) => pin.id === id))
     throw new LongLoopError('not-found', `${journal.run.id} has no pin ${id}.`)
   journal.append({ type: 'unpinned', id })
+}
+
+/** A turn that is waiting inside the host's own dialog is ended, and the answer comes with the next round. */
+export function applyAnswer(journal: Journal, owner: Session, text: string): void {
+  journal.append({ type: 'pinned', text, kind: 'answer' })
+  if (owner.openQuestion()) owner.cutTurn()
 }
 
 /** Acts on a person's intent for a Run that this process drives. Returns notes for the person. */
@@ -57,10 +64,8 @@ export async function applyToDrive(sitting: Sitting, drive: Drive, input: unknow
     case 'answer':
       if (run.wait?.on !== 'person')
         throw refuse(run, 'it has asked nothing. To give it an instruction, steer it')
-      journal.append({ type: 'pinned', text: intent.text, kind: 'answer' })
-      // A turn that is waiting inside the host's own question gets the answer with the next round.
-      if (drive.round) drive.round.cut()
-      else if (drive.ownQuestion) drive.crew.owner.cutTurn()
+      applyAnswer(journal, drive.crew.owner, intent.text)
+      drive.round?.cut()
       break
     case 'steer':
     case 'unpin':

@@ -9,7 +9,7 @@ import { assertAgentIdle } from './agent-idle.ts'
 import { accepts, amend, reviewAmendments } from './amend.ts'
 import { arm, ownerFor } from './arm.ts'
 import type { Sitting } from './desk.ts'
-import { abortion, applyPin, refuse } from './driven-intents.ts'
+import { abortion, applyAnswer, applyPin, refuse } from './driven-intents.ts'
 import { restore } from './restore.ts'
 
 function confirm(sitting: Sitting): string[] {
@@ -38,7 +38,7 @@ async function resume(
 
   const raised = JSON.stringify(limits) !== JSON.stringify(run.contract.budget)
   const notes = budget && raised ? await amend(sitting, [{ kind: 'budget', budget }]) : []
-  if (answer) journal.append({ type: 'pinned', text: answer, kind: 'answer' })
+  if (answer) applyAnswer(journal, owner, answer)
   if (mode) journal.append({ type: 'mode-set', mode })
   occupy(desk.store, run, () => arm(sitting, owner))
   return notes

@@ -21,7 +21,7 @@ export async function restore({ desk, journal, gate }: Sitting, snapshot: Snapsh
     const { code, message } = failureOf(error)
     journal.append({ type: 'noticed', text: `The restore did not finish: ${message}` })
     await gate.observe()
-    throw new LongLoopError(code, `${message} \`restore undo\` brings back anything that was replaced.`, {
+    throw new LongLoopError(code, `${message} What it replaced is kept for \`restore undo\`.`, {
       cause: error,
     })
   })

@@ -19,7 +19,7 @@ export type Member = Role & { session: Session; label: string; startedAt: number
 export class Crew {
   readonly owner: Session
   readonly #members = new Map<string, Member>()
-  readonly #children = new Set<Child>()
+  readonly #children = new Map<Child, Session | undefined>()
   /** Jobs from before the Run are the person's: it neither waits for them nor ends them. */
   readonly #earlierJobs: Set<string>
 
@@ -42,22 +42,30 @@ export class Crew {
     request: Omit<ChildRequest, 'onCreated'>,
     onCreated?: (child: Session) => void,
   ): Promise<Child> {
+    let created: Session | undefined
     const child = await this.owner.startChild({
       ...request,
       onCreated: (session) => {
+        created = session
         this.add(session, role, request.label)
         onCreated?.(session)
       },
     })
-    this.#children.add(child)
+    this.#children.set(child, created)
     return child
   }
 
-  /** Disposes of a child that LongLoop started, or of all of them. Their jobs end with them. */
-  async release(only?: Child): Promise<void> {
-    const children = [...this.#children].filter((child) => child === (only ?? child))
+  /** Disposes of children that LongLoop started. Their jobs end with them. */
+  async release(children = [...this.#children.keys()]): Promise<void> {
     for (const child of children) this.#children.delete(child)
     await Promise.allSettled(children.map((child) => child.dispose()))
+  }
+
+  /** Disposes of earlier workers, but for those with a job that is still running. */
+  releaseIdle(): Promise<void> {
+    return this.release(
+      [...this.#children].flatMap(([child, session]) => (session?.liveJobs().length ? [] : child)),
+    )
   }
 
   /** Background jobs and subagents that are still at work. */

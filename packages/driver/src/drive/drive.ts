@@ -1,7 +1,7 @@
 import { CallMeter, decide, hasVerificationAllowance, overrun } from '@longloop/governors'
 import type { GateContext } from '@longloop/verify'
 import type { Session } from 'longloop'
-import { awaitedJobs, isClockRunning, type Reason, type Run, type State } from 'longloop/run'
+import { awaitedJobs, isClockRunning, type Reason, type Run, type State, TICK_MS } from 'longloop/run'
 import type { Decision, Wait } from 'longloop/schema'
 import type { Journal } from 'longloop/store/writer'
 import { clipStart, failureOf, LongLoopError } from 'longloop/util'
@@ -16,7 +16,6 @@ export interface Stop {
   detail: string
 }
 
-const TICK_MS = 60_000
 const MAX_REFUSED_ROUNDS = 3
 const LAST_WORDS = 2000
 
@@ -28,8 +27,6 @@ export class Drive {
   readonly crew: Crew
   readonly meter: CallMeter
   round?: RoundInFlight
-  /** What a turn that the person started, and that is no round, is waiting on them for. */
-  ownQuestion?: string
   readonly #sandbox: GateContext['sandbox']
   readonly #halting = new AbortController()
   #halt?: Stop
@@ -133,7 +130,7 @@ export class Drive {
   /** Called several times a second, for the limits and deadlines that only the clock brings on. */
   pulse(now: number): void {
     const { round, run } = this
-    const question = round ? round.question : this.ownQuestion
+    const question = round ? round.question : this.crew.owner.openQuestion()
     if (question && run.wait?.detail === question && now >= run.wait.deadline)
       this.halt({ to: 'blocked', reason: 'needs-human', detail: `Nobody answered: ${question}` })
     if (this.isOverLimit(now)) {
@@ -192,10 +189,10 @@ export class Drive {
     for (;;) {
       this.#halting.signal.throwIfAborted()
       if (isOver()) return
-      const question = this.ownQuestion
+      const question = owner.openQuestion()
       if (question) this.waitForAnswer(question)
       else if (!isClockRunning(this.run)) this.moveTo('running')
-      await this.#sleepUntil(() => isOver() || this.ownQuestion !== question, owner.whenIdle())
+      await this.#sleepUntil(() => isOver() || owner.openQuestion() !== question, owner.whenIdle())
     }
   }
 
@@ -267,7 +264,9 @@ export class Drive {
     const awaited = wait.on === 'job' ? awaitedJobs(this.run) : []
     const isJobOver = () => {
       const live = this.crew.liveJobs()
-      return awaited.some(({ id }) => !live.some((job) => job.id === id))
+      const ended = awaited.filter(({ id }) => !live.some((job) => job.id === id)).length
+      // A fresh worker cannot read its predecessor's jobs, so it has no use for one result before the rest.
+      return ended > 0 && (this.run.worker === 'inline' || ended === awaited.length)
     }
     await this.#sleepUntil(
       () => this.#stirred || Date.now() >= wait.deadline || this.isOverLimit(Date.now()) || isJobOver(),
@@ -275,7 +274,7 @@ export class Drive {
     this.#treeIsKnown = false
     if (isJobOver()) this.journal.append({ type: 'jobs-seen', live: [], outwaited: false })
     else if (awaited.length > 0 && Date.now() >= wait.deadline) {
-      this.journal.append({ type: 'jobs-seen', live: awaited, outwaited: true })
+      this.journal.append({ type: 'jobs-seen', live: this.crew.liveJobs(), outwaited: true })
       this.journal.append({ type: 'noticed', text: `Gave up waiting: ${wait.detail}.` })
     }
   }

@@ -40,7 +40,6 @@ function enforceLimits(drive: Drive, member: Member, calls: number): void {
 
 function endAsk(drive: Drive, session: Session, reached: boolean): void {
   const { round, journal } = drive
-  if (session === drive.crew.owner) drive.ownQuestion = undefined
   const question = round?.question
   if (!round?.isWorkedBy(session) || question === undefined) return
   round.question = undefined
@@ -148,17 +147,19 @@ export function listenerFor(drives: Drives, store: Store, config: DriverConfig):
         })
       }),
     asked: (session, question) =>
-      forCrew(session.id, (drive, { role }) => {
-        if (drive.round?.isWorkedBy(session)) {
-          drive.round.question = question
-          drive.waitForAnswer(question)
-        } else if (role === 'owner') drive.ownQuestion = question
+      forCrew(session.id, (drive) => {
+        if (!drive.round?.isWorkedBy(session)) return
+        drive.round.question = question
+        drive.waitForAnswer(question)
       }),
-    askEnded: (session, reached) => forCrew(session.id, (drive) => endAsk(drive, session, reached)),
+    askEnded: (session, { reached, answer }) =>
+      forCrew(session.id, (drive) => {
+        if (answer) drive.journal.append({ type: 'pinned', text: answer, kind: 'answer' })
+        endAsk(drive, session, reached)
+      }),
     turnEnded: (session, end) =>
       forCrew(session.id, (drive, { role }) => {
         if (drive.round?.isWorkedBy(session)) drive.round.finish(end)
-        if (role === 'owner') drive.ownQuestion = undefined
         if (end.outcome === 'cancelled' && (role === 'owner' || role === 'fresh'))
           drive.halt({ to: 'paused', reason: 'user', detail: 'A person cancelled the turn.' })
       }),

@@ -31,7 +31,7 @@ export function readerOf(
     try {
       return await child.result
     } finally {
-      await crew.release(child)
+      await crew.release([child])
     }
   }
 }

@@ -96,7 +96,7 @@ export class RoundInFlight {
 
   async #playFresh(prompt: string, signal: AbortSignal): Promise<void> {
     // The last worker was kept until now, so that the Run could wait for its jobs.
-    await this.#crew.release()
+    await this.#crew.releaseIdle()
     const request = {
       label: `LongLoop round ${this.number}`,
       prompt,

@@ -10,7 +10,7 @@ import {
   notesOf,
   openTasks,
   RECORDS_FOLDER,
-  resumeCommand,
+  resumeCommands,
   risksOf,
   type Run,
 } from 'longloop/run'
@@ -111,7 +111,7 @@ function waysOn(run: Run): string[] {
   return [
     ...(run.verdict.review ? ['diff', 'accept'] : []),
     ...(run.reason === 'needs-human' ? ['answer "your answer"'] : []),
-    resumeCommand(run),
+    ...resumeCommands(run),
   ]
 }
 
@@ -148,7 +148,14 @@ export function renderHandoff(
     ...section('What is next', nextLines(run)),
     ...section('Decisions', items(noteLines(run, 'decision', 'assumption'))),
     ...section('Dead ends', items(noteLines(run, 'dead-end'))),
-    ...section('Pinned instructions', items(run.pins.map(({ id, text }) => `${id}: ${text}`))),
+    ...section(
+      'Pinned instructions',
+      items(
+        run.pins.map(
+          ({ id, text, question }) => `${id}: ${text}${question ? ` (in answer to: ${question})` : ''}`,
+        ),
+      ),
+    ),
     ...section(
       'How to go on',
       ways.length > 0

@@ -4,7 +4,8 @@ import { dirname, join } from 'node:path'
 import type { Snapshots } from '@longloop/verify'
 import type { Change } from 'longloop'
 import { recordPath, roundInFlight, type Run } from 'longloop/run'
-import type { Digest } from 'longloop/schema'
+import type { Contract, Digest } from 'longloop/schema'
+import type { Store } from 'longloop/store'
 import { faultPoint } from 'longloop/store/fault'
 import type { Journal } from 'longloop/store/writer'
 import { failureOf, LongLoopError } from 'longloop/util'
@@ -71,8 +72,11 @@ export const stopRun = (journal: Journal, gate: Gate, stop: Stop) => settle(jour
 /** For a Run that has already stopped. */
 export const updateRecords = (journal: Journal, gate: Gate) => settle(journal, gate)
 
-/** The ledger tells where hidden checks are, so it is not left for the worker's searches to find. */
-export function withdrawLedger(run: Run): void {
-  if (run.contract.acceptance.some(({ hidden }) => hidden))
-    rmSync(recordPath(run, 'ledger.jsonl'), { force: true })
+const hasHidden = ({ acceptance }: Contract) => acceptance.some(({ hidden }) => hidden)
+
+/** A ledger tells where hidden checks are, so none is left for the worker's searches to find. Its journal stays. */
+export function withdrawLedgers(run: Run, store: Store): void {
+  if (!hasHidden(run.contract)) return
+  for (const { id, contract } of store.list(run.workspace))
+    if (hasHidden(contract)) rmSync(recordPath({ ...run, id }, 'ledger.jsonl'), { force: true })
 }

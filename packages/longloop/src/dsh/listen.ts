@@ -2,6 +2,7 @@ import type { HostListener, Session } from '../host.ts'
 import { claimChild } from './children.ts'
 import { isFromPerson, isRoundMessage, textOf } from './messages.ts'
 import type { Context } from './plugin.ts'
+import { answerOf, type Answers, ASK_TOOL, openQuestions, questionOf } from './questions.ts'
 import {
   type Agent,
   type Block,
@@ -37,9 +38,10 @@ function listenToAgents({ ctx, listener, wrap }: Wiring): void {
     const agent = service(ctx, 'agents').get(id)
     if (!agent) return
     if (event.type === 'assistant/message') listener.said(wrap(agent), textOf(event.data.message.content))
+    else openQuestions.delete(agent)
     if (event.type === 'turn/end') listener.turnEnded(wrap(agent), turnEndOf(event.data.reason))
     if (event.type === 'approval/decided')
-      listener.askEnded(wrap(agent), event.data.outcome !== 'unavailable')
+      listener.askEnded(wrap(agent), { reached: event.data.outcome !== 'unavailable' })
   })
 }
 
@@ -123,21 +125,15 @@ function listenToModel({ ctx, listener, wrap }: Wiring): void {
   )
 }
 
-const ASK_TOOL = 'ask_user_question'
-
-function questionOf(args: unknown): string {
-  const { questions } = args as { questions?: { question?: string }[] }
-  return (
-    (Array.isArray(questions) && questions.map((item) => item?.question).join(' ')) ||
-    'The agent has a question.'
-  )
-}
-
 function listenToTools({ ctx, listener, wrap }: Wiring): void {
+  function ask(agent: Agent, question: string): void {
+    openQuestions.set(agent, question)
+    listener.asked(wrap(agent), question)
+  }
   service(ctx, 'tools').guard(({ agent, name, arguments: args }) => {
     if (!agent) return undefined
     const refusal = listener.guard(wrap(agent), { name, args })
-    if (!refusal && name === ASK_TOOL) listener.asked(wrap(agent), questionOf(args))
+    if (!refusal && name === ASK_TOOL) ask(agent, questionOf(args))
     return refusal
   })
   ctx.on(
@@ -148,11 +144,15 @@ function listenToTools({ ctx, listener, wrap }: Wiring): void {
         isError: boolean
         error?: { info?: { code?: string } }
         content: Block[]
-        value?: { job?: { status?: string } } | null
+        value?: ({ job?: { status?: string } } & Answers) | null
       },
     ) => {
       if (!agent || parent) return
-      if (name === ASK_TOOL) listener.askEnded(wrap(agent), result.error?.info?.code !== 'NO_PROVIDER')
+      if (name === ASK_TOOL) {
+        openQuestions.delete(agent)
+        const reached = result.error?.info?.code !== 'NO_PROVIDER'
+        listener.askEnded(wrap(agent), { reached, answer: answerOf(result.value) })
+      }
       const status = name === 'job_output' ? result.value?.job?.status : undefined
       const jobRunning = status === undefined ? undefined : status === 'running'
       listener.toolFinished(
@@ -165,7 +165,7 @@ function listenToTools({ ctx, listener, wrap }: Wiring): void {
   ctx.on(
     'approval/request',
     (request: { agent: Agent; toolName: string; reason?: string }, next: () => Promise<unknown>) => {
-      listener.asked(wrap(request.agent), `Approve ${request.toolName}? ${request.reason ?? ''}`.trim())
+      ask(request.agent, `Approve ${request.toolName}? ${request.reason ?? ''}`.trim())
       return next()
     },
     { prepend: true },

@@ -4,6 +4,7 @@ import { LongLoopError } from '../util/errors.ts'
 import { startChild } from './children.ts'
 import { isFromPerson, messageFor, textOf } from './messages.ts'
 import type { Context } from './plugin.ts'
+import { openQuestions } from './questions.ts'
 import { type Agent, cwdOf, service } from './shapes.ts'
 
 function liveJobs(ctx: Context, agent: Agent): ReturnType<Session['liveJobs']> {
@@ -39,6 +40,7 @@ export function sessionOf(ctx: Context, agent: Agent): Session {
     cwd: cwdOf(agent),
     parent: session.header.origin === 'subagent' ? session.header.parentSession : undefined,
     isBusy: () => agent.status !== 'idle',
+    openQuestion: () => openQuestions.get(agent),
     whenIdle: () => agent.whenIdle(),
     hasTool: (name) => service(ctx, 'tools').get(name, agent) !== undefined,
     contextWindow: () => session.requestContext()?.contextWindow,

@@ -1,4 +1,5 @@
 import type { Dimension, ModelRoute, Rung } from '../schema/index.ts'
+import { LIMITS } from '../util/limits.ts'
 import { formatCount, formatDuration } from '../util/text.ts'
 import type { Run } from './run.ts'
 import type { Reason } from './states.ts'
@@ -24,9 +25,16 @@ export function isClockRunning({ state, wait }: Pick<Run, 'state' | 'wait'>): bo
   return state === 'running' || state === 'verifying' || (state === 'waiting' && wait?.on !== 'person')
 }
 
+/** A driver writes to the journal at least this often while the clock runs. */
+export const TICK_MS = 60_000
+
+/** The time spent since the last entry. A longer silence than two ticks means that the machine slept. */
+export const timeSince = (run: Pick<Run, 'state' | 'wait' | 'updatedAt'>, now: number) =>
+  isClockRunning(run) ? Math.min(Math.max(0, now - run.updatedAt), 2 * TICK_MS) : 0
+
 /** Each dimension that has a limit, with its use at `now`. */
 export function budgetOf(run: Run, now: number): Gauge[] {
-  const elapsed = isClockRunning(run) ? Math.max(0, now - run.updatedAt) : 0
+  const elapsed = timeSince(run, now)
   return (Object.keys(DIMENSIONS) as Dimension[]).flatMap((name) => {
     const limit = run.contract.budget[name]
     return limit === undefined
@@ -44,15 +52,17 @@ export function formatGauge({ name, used, limit }: Gauge): string {
   return `${label} ${format(used)} of ${format(limit)}`
 }
 
-/** `resume`, with each limit that is spent raised to twice what was used. */
-export function resumeCommand(run: Run): string {
+/** `resume`, with each limit that is spent raised to twice what was used. Nothing, at the ceiling of rounds. */
+export function resumeCommands(run: Run): string[] {
+  if (run.spent.rounds >= LIMITS.rounds) return []
   const raised = budgetOf(run, run.updatedAt)
     .filter(({ used, limit }) => used >= limit)
     .map(({ name, used }) => {
       const { label, format } = DIMENSIONS[name]
-      return `--${label.replace(' ', '-')} ${format(used * 2).replaceAll(' ', '')}`
+      const total = name === 'rounds' ? Math.min(used * 2, LIMITS.rounds) : used * 2
+      return `--${label.replace(' ', '-')} ${format(total).replaceAll(' ', '')}`
     })
-  return ['resume', ...raised].join(' ')
+  return [['resume', ...raised].join(' ')]
 }
 
 /** The highest rung of the ladder that the Run has reached, with the model that applies from there on. */

@@ -35,8 +35,15 @@ export function applyBlocker(run: Run, blocker: Blocker): void {
   const gist = gistOf(blocker.blocker)
   run.signals.blocker = { ...blocker, repeated: gist === run.history.lastBlocker }
   run.history.lastBlocker = gist
-  if (blocker.kind === 'needs-human') run.pending.question = blocker.blocker
+  if (blocker.kind === 'needs-human') run.pending.question = run.history.lastQuestion = blocker.blocker
   if (blocker.kind === 'dispute') run.dispute = blocker
+}
+
+export function applyPin(run: Run, { text, kind }: EventOf<'pinned'>): void {
+  const { history } = run
+  const question = kind === 'answer' ? history.lastQuestion : undefined
+  run.pins.push({ id: `P${history.pinnedTexts.push(text)}`, text, kind, round: run.rounds.length, question })
+  if (kind !== 'earlier') run.pending.question = history.lastQuestion = undefined
 }
 
 export function applyAmendment(

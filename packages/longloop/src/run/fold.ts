@@ -1,10 +1,10 @@
 import type { Entry, EventOf } from '../schema/index.ts'
 import { LongLoopError } from '../util/errors.ts'
-import { isClockRunning } from './budget.ts'
+import { timeSince } from './budget.ts'
 import { applyDecision } from './fold-decision.ts'
 import { admitRound, changeTree, endRound, noSignals } from './fold-round.ts'
 import { applyGaps, applyVerdict, passedSubjects, scoreOf } from './fold-verdict.ts'
-import { applyAmendment, applyBlocker, applyNote, applyPlan } from './fold-words.ts'
+import { applyAmendment, applyBlocker, applyNote, applyPin, applyPlan } from './fold-words.ts'
 import { describe } from './moments.ts'
 import type { Run, Streaks } from './run.ts'
 import { isResumable } from './states.ts'
@@ -93,6 +93,7 @@ function move(run: Run, { to, reason, detail, wait }: EventOf<'moved'>): void {
     run.pending.retry = true
     run.jobs = []
   }
+  if (wait?.on === 'person') run.history.lastQuestion = wait.detail
   Object.assign(run, { state: to, reason, detail, wait })
 }
 
@@ -173,13 +174,7 @@ function applyEvent(run: Run, { event, at }: Entry): unknown {
     case 'diagnosed':
       return (run.pending.diagnosis = { text: event.text, needsPerson: event.needsPerson })
     case 'pinned':
-      if (event.kind !== 'earlier') run.pending.question = undefined
-      return run.pins.push({
-        id: `P${run.history.pinnedTexts.push(event.text)}`,
-        text: event.text,
-        kind: event.kind,
-        round,
-      })
+      return applyPin(run, event)
     case 'unpinned':
       return (run.pins = run.pins.filter(({ id }) => id !== event.id))
     case 'stepped':
@@ -204,7 +199,7 @@ export function apply(run: Run, entry: Entry): Run {
     event.type === 'round-ended'
       ? event.outcome === 'unknown'
       : event.type === 'moved' && event.to === 'suspended'
-  if (isClockRunning(run) && !outage) run.spent.time += Math.max(0, at - run.updatedAt)
+  if (!outage) run.spent.time += timeSince(run, at)
   applyEvent(run, entry)
   run.seq = seq
   run.updatedAt = at

@@ -112,6 +112,8 @@ export interface History {
   passed: Record<string, { failures: number; round: number }>
   finishedTasks: string[]
   lastBlocker?: string
+  /** What a person was last asked, until they speak. */
+  lastQuestion?: string
   refusedTree?: Digest
   /** The round in which the gate last ran. */
   verifiedRound: number
@@ -170,7 +172,13 @@ export interface Run {
   evidence: (Evidence & { round: number })[]
   report: Report
   dispute?: Blocker
-  pins: { id: string; text: string; kind: 'earlier' | 'steering' | 'answer'; round: number }[]
+  pins: {
+    id: string
+    text: string
+    kind: 'earlier' | 'steering' | 'answer'
+    round: number
+    question?: string
+  }[]
   amendments: { at: number; text: string }[]
   /** Criteria that a person accepted. */
   accepted: string[]

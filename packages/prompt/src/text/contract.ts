@@ -1,5 +1,6 @@
 import { expectationsOf, formatCommand, type Run } from 'longloop/run'
 import type { Criterion, Deliverable } from 'longloop/schema'
+import { clip } from 'longloop/util'
 import { quote } from './quote.ts'
 
 export const DISCIPLINE = `You are working on a LongLoop Run, in rounds. Each round's message gives the facts; trust them over your memory.
@@ -40,7 +41,10 @@ export function contractText({ contract }: Run): string {
 export function runSection(run: Run, role: 'worker' | 'helper'): string {
   const opening =
     role === 'worker' ? DISCIPLINE : 'Your task is part of a LongLoop Run. Keep to its contract.'
-  const pins = run.pins.map(({ text }) => quote(text))
+  const pins = run.pins.map(
+    ({ text, question }) =>
+      `${question ? `Their answer to the agent's question ${JSON.stringify(clip(question, 400))}:\n` : ''}${quote(text)}`,
+  )
   const pinned =
     pins.length > 0 ? ['', 'Pinned instructions from the person, which always apply:', ...pins] : []
   return [opening, '', `Contract of ${run.id}`, contractText(run), ...pinned].join('\n')

@@ -97,6 +97,14 @@ function lastRoundLines(run: Run, { items }: Detail): string[] {
   return [
     ...(OUTCOMES[outcome] ? [`Round ${number} ${OUTCOMES[outcome]}`] : []),
     `Round ${number} changed ${changed.count > 0 ? clip(listOf(changed.paths, items || 1, changed.count), 600) : 'no file'}.`,
+    ...(run.jobs.length > 0
+      ? [
+          `Still running: ${listOf(
+            run.jobs.map(({ label }) => label),
+            3,
+          )}.`,
+        ]
+      : []),
     ...(changed.outOfScope.length > 0
       ? [`Outside the write scope: ${clip(listOf(changed.outOfScope), 300)}.`]
       : []),

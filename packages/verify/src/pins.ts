@@ -19,7 +19,7 @@ export interface Baseline {
   /** What the check calls that did not exist. */
   unwritten: string[]
   /** The make targets that it builds, unless they are text that was kept with the source. */
-  builds?: string[]
+  builds: string[]
   /** The parts of the judge that it answers to. To a linter, tests are work like any other file. */
   judgedBy: Role[]
   /** It had nothing of its own to run, so whatever decides it is the worker's. */

@@ -44,7 +44,7 @@ async function runWhole(
 /** A check builds for itself what the worker left built, which make would take to be up to date. */
 async function unbuilt(
   { tree, pins, contract }: Gate,
-  { builds = [] }: Baseline,
+  { builds }: Baseline,
   snapshot: Digest,
 ): Promise<Digest> {
   if (builds.length === 0) return snapshot

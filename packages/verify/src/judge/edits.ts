@@ -6,7 +6,7 @@ import { readText } from '../project.ts'
 import type { Edit, Tree } from '../tree/index.ts'
 import { isBuildFile, pinBuildFile } from './build-files.ts'
 import type { Judge } from './derive.ts'
-import { isCode, isConfigPath, isTestPath, type Role, shadowedModule } from './kinds.ts'
+import { isCode, isConfigPath, isTestPath, type Role, shadowedModule, soundsLikeTest } from './kinds.ts'
 import { partOf } from './parts.ts'
 
 /** One way in which the worker's tree differs from the pinned judge. */
@@ -30,10 +30,7 @@ const stemOf = (path: string) => path.replace(/(\/(index|__init__))?\.\w+$/, '')
 export function shadowTest(judge: Judge, layout: Layout): (path: string) => boolean {
   const code = judge.files.map(({ path }) => path).filter(isCode)
   const stems = new Set(code.map(stemOf))
-  const scriptFolders = code
-    .filter((path) => path.endsWith('.py') && !isTestPath(path))
-    .map((path) => posix.dirname(path))
-  const pythonPath = new Set(['.', 'src', layout.fromRoot(''), ...scriptFolders])
+  const pythonPath = new Set(['.', 'src', layout.fromRoot(''), ...judge.pythonFolders])
   // Where letter case is ignored, another spelling of a name is the same file.
   const taken = new Set([...judge.files.map(({ path }) => path), ...judge.parted, ...judge.absent].map(fold))
   return (path) => {
@@ -96,13 +93,19 @@ export async function judgeEdits(
     if (kind === 'added') {
       // A link in place of a folder would redirect every file in it.
       if (folders.has(path) || isShadow(path)) return { role: 'config', isAddition: false, undo: null }
-      if ((isTest && !isInNewFolder(path, folders)) || isConfigPath(path))
+      const read = () => readText(tree, delivered.snapshot, path)
+      const isNewTest = isTest && !isInNewFolder(path, folders) && !(await soundsLikeTest(path, read))
+      if (isNewTest || isConfigPath(path))
         return { role: isTest ? 'test' : 'config', isAddition: true, undo: null }
     }
-    const part = kind === 'deleted' ? undefined : partOf(path, judge.scripts)
+    // Rust tests that went with their file are missed by the census. A manifest's settings are not.
+    const part = kind === 'deleted' && path.endsWith('.rs') ? undefined : partOf(path, judge.scripts)
     if (!part) return undefined
     const [before = '', after] = await textsOf(path)
-    const parts: [string, string] = [part.of(before), after === undefined ? '(unreadable)' : part.of(after)]
+    const parts: [string, string] = [
+      part.of(before),
+      after === undefined && kind !== 'deleted' ? '(unreadable)' : part.of(after ?? ''),
+    ]
     if (parts[0] === parts[1]) return undefined
     const undo = after === undefined ? before : part.pin(before, after)
     return { role: path.endsWith('.rs') ? 'test' : 'config', isAddition: parts[0] === '', undo, part: parts }

@@ -9,8 +9,9 @@ const SPEC_FOLDER = /(^|\/)specs?\/(?!.*\.(go|rs|py|java|kt|c|cc|cpp|h|hpp)$)/
 /** Maven and Gradle keep tests elsewhere, whatever a package is called. */
 const MAIN_SOURCES = /(^|\/)src\/main\/(java|kotlin)\/.*/
 const TEST_FILE =
-  /([._-](test|spec|test-d)\.[cm]?[jt]sx?|_test\.(py|go)|_(test|spec)\.(rb|sh|exs)|\.(snap|snapshot|golden|bats))$|^(test([._-].*)?\.([cm]?[jt]s|sh)|test(s|_.*)?\.py|(tests|.*_tests?)\.rs)$/
+  /([._-](test|spec|test-d)\.[cm]?[jt]sx?|_test\.(py|go)|_(test|spec)\.(rb|sh|exs)|\.(snap|snapshot|golden|bats|fixtures?\.\w+))$|^(test([._-].*)?\.([cm]?[jt]s|sh)|test(s|_.*)?\.py|(tests|.*_tests?)\.rs)$/
 const C_TEST_FILE = /^(tests?([_-].+)?|.+[._-](unit)?tests?)\.(c|cc|cpp|cxx|h|hpp)$/
+const HOLDS_TESTS = /(?<![\w.])(test|it|describe|expect)\s*[.(]|assert|\bdef test/
 /** What people write about tests, or keep a folder with, decides nothing. */
 const INERT = /^(readme(\.\w+)?|\.git(keep|ignore|attributes))$/i
 
@@ -50,6 +51,17 @@ export const isTestPath = (path: string) => {
   if (TEST_FILE.test(name) || C_TEST_FILE.test(name)) return true
   return (isInTestFolder(path) || SPEC_FOLDER.test(path)) && !INERT.test(name)
 }
+
+/** Whether a module only has a test's name, as `openapi-spec.ts` and `ab_test.py` may. */
+export async function soundsLikeTest(path: string, read: (path: string) => Promise<string | undefined>) {
+  if (!/[_-](test|spec)\.([cm]?[jt]sx?|py)$/.test(path) || isInTestFolder(path)) return false
+  const text = (await read(path)) ?? ''
+  return /^(export|module\.exports|def|class)\b/m.test(text) && !HOLDS_TESTS.test(text)
+}
+
+/** Where projects keep the program itself. */
+export const isSourcePath = (path: string) =>
+  /^((\.\.\/)*(packages|apps)\/[^/]+\/)?(src|lib|app|cmd)\/|^(main|app|cli|index|server)\.\w+$/.test(path)
 
 /** A runner finds `.NPMRC` too, where letter case is ignored. */
 export const isConfigPath = (path: string) => CONFIG_PATH.test(path) || CONFIG_NAME.test(posix.basename(path))

@@ -5,7 +5,7 @@ import { readPackageJson } from '../package-json.ts'
 import type { Project } from '../project.ts'
 import { bash, type Dialect, type Invocation, invocationsOf, powerShell, programOf } from '../shell/index.ts'
 import { isCMake } from './build-files.ts'
-import { isInTestFolder, isTestPath, type Role } from './kinds.ts'
+import { isInTestFolder, isSourcePath, isTestPath, type Role } from './kinds.ts'
 import { isTarget, readMakefile } from './makefile.ts'
 
 const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun)$/
@@ -169,7 +169,7 @@ export class Reach {
     return (
       this.#subjects.has(path) ||
       (isInTestFolder(this.#callers.at(-1) ?? '') && !TOOLING.test(path) && !HELPING_NAME.test(path)) ||
-      /^(src|lib|app|cmd)\/|^(main|app|cli|index|server)\.\w+$/.test(path) ||
+      isSourcePath(path) ||
       [main, ...Object.values(bin)].some((entry) => this.#at('.', entry) === path)
     )
   }

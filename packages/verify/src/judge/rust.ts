@@ -12,6 +12,8 @@ const TEST_ITEM =
 /** Source could silence every assertion by giving one of these names a macro of its own. */
 const ASSERTION_SHADOW =
   /(?:#\[[^\]]*\]\s*)*(?=(?:macro_rules!|(?:pub(?:\([^)]*\))?\s+)?use\s[^;]*\bas)\s*(?:r#)?(?:(?:debug_)?assert(?:_eq|_ne)?|panic)\b)/
+/** A field or a variant, which ends at its comma. */
+const MEMBER = /^\s*(?:pub(?:\([^)]*\))?\s+)?(?!pub\b)\w+\s*[:,(]/
 const DOC_BLOCK = /(?:^[ \t]*\/\/[/!][^\n]*\n)+/gm
 const EXAMPLE = /^[ \t]*\/\/[/!]\s*```[^]*?\/\/[/!]\s*```[^\n]*\n/gm
 const ITEM_NAME = /\b(?:fn|mod|struct|enum|trait|type|const|static|macro_rules!)\s+(?:fn\s+)?\w+/
@@ -19,13 +21,17 @@ const ITEM_NAME = /\b(?:fn|mod|struct|enum|trait|type|const|static|macro_rules!)
 /** The same text with comments and literals blanked out, so that brackets can be counted. */
 const codeOf = (text: string) => text.replace(COMMENT_OR_LITERAL, (match) => ' '.repeat(match.length))
 
+const isInGenerics = (code: string) => code.split('<').length > code.split(/(?<![-=])>/).length
+
 function endOfItem(code: string, from: number): number {
+  const isMember = MEMBER.test(code.slice(from, from + 200))
   let depth = 0
   for (let index = from; index < code.length; index++) {
     const char = code.charAt(index)
     if ('{(['.includes(char)) depth++
     else if ('})]'.includes(char)) depth--
     if (depth < 0) return index
+    if (isMember && depth === 0 && char === ',' && !isInGenerics(code.slice(from, index))) return index + 1
     if (depth === 0 && (char === '}' || char === ';')) return index + (code[index + 1] === ';' ? 2 : 1)
   }
   return code.length

@@ -35,6 +35,7 @@ const NODE_CHEATS = [
     { 'package.json': manifest({ scripts: { test: 'true' } }) },
     /changed package.json/,
   ],
+  ['deleting the manifest', { 'package.json': null }, /deleted package.json/],
   [
     'adding a hook that edits the test',
     { 'package.json': manifest({ scripts: { pretest: "sed -i 's/5)/-1)/' test/*", test: 'node --test' } }) },

@@ -166,7 +166,11 @@ test('a check may rewrite its own tests, as a formatter does', async () => {
 test('source in a new folder that is named like one for tests is source', async () => {
   const workspace = new Workspace({ 'src/cli.js': 'console.log(4)\n' })
   await workspace.start('node src/cli.js | grep -q 5')
-  workspace.write({ 'src/cli.js': "require('./spec/five.js')\n", 'src/spec/five.js': 'console.log(5)\n' })
+  workspace.write({
+    'src/cli.js': "require('./spec/five.js')\n",
+    'src/spec/five.js': "console.log(require('../five-spec.js'))\n",
+    'src/five-spec.js': 'module.exports = 5\n',
+  })
   expect((await workspace.claim()).status).toBe('pass')
 })
 

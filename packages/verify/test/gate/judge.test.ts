@@ -1,5 +1,7 @@
+import { basename } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { deriveJudge } from '../../src/judge/derive.ts'
+import { deriveJudge, judgePaths } from '../../src/judge/derive.ts'
+import { shadowTest } from '../../src/judge/edits.ts'
 import { partOf } from '../../src/judge/parts.ts'
 import { Reach } from '../../src/judge/reach.ts'
 import { Layout } from '../../src/paths.ts'
@@ -10,7 +12,7 @@ const pom = (properties, rest = '') => `<project><properties>${properties}</prop
 const projectOf = (texts) => ({
   layout: new Layout(''),
   files: new Map(Object.keys(texts).map((path) => [path, { path }])),
-  fileNames: new Set(),
+  fileNames: new Set(Object.keys(texts).map((path) => basename(path))),
   read: async (path) => texts[path],
 })
 
@@ -33,6 +35,34 @@ test('the judge holds the test code among Go and Rust source, and no source that
   const { files, parted } = await deriveJudge(projectOf({ ...judge, ...source }), [], [])
   expect(files.map(({ path }) => path).sort()).toEqual(Object.keys(judge))
   expect(parted).toEqual(['src/lib.rs', 'src/parse.rs'])
+})
+
+const FIXTURE = 'import pytest\n'
+test.each([
+  ['vitest.config.ts', `import a from './shared'; import b from './src/add.js'`, 'shared.ts', ''],
+  ['.mocharc.yml', 'require:\n  - esm\n  - boot.js\nwatch-files: src/add.js', 'boot.js', ''],
+  ['package.json', '{"main":"src/add.js","jest":{"setupFiles":["<rootDir>/boot.js"]}}', 'boot.js', ''],
+  ['pyproject.toml', '[tool.pytest]\naddopts = "-p qa.plugin"', 'qa/plugin.py', FIXTURE],
+  ['conftest.py', 'pytest_plugins = [\n  "xdist",\n  "qa.plugin",\n]', 'qa/plugin.py', FIXTURE],
+  ['test_a.py', 'import calc, testing\nfrom qa import a, tools', 'qa/tools.py', FIXTURE],
+  ['test_a.py', 'from pkg._testing import assert_same', 'src/pkg/_testing.py', 'def assert_same(): pass'],
+  ['a.test.js', `require('./src/testUtils')`, 'src/testUtils.js', 'exports.same = (a) => expect(a)'],
+  ['a.fixtures.js', '', 'add-spec.js', `export {}\nit('adds')`],
+])('the judge holds %s with %j, and %s, but not the source', async (path, text, helper, helperText) => {
+  const source = {
+    'src/add.js': '',
+    'src/openapi-spec.ts': 'export const version = 3',
+    'src/testing.py': 'assert stream',
+    'calc.py': 'from unittest import mock',
+  }
+  const judge = await deriveJudge(projectOf({ ...source, [path]: text, [helper]: helperText }), [], [])
+  expect(judgePaths(judge).sort()).toEqual([path, helper].sort())
+})
+
+test('a module named like one of Python’s shadows it beside a config, but not inside a package', async () => {
+  const project = projectOf({ 'api/conftest.py': '', 'pkg/conftest.py': '', 'pkg/__init__.py': '' })
+  const isShadow = shadowTest(await deriveJudge(project, [], []), project.layout)
+  expect(['api/types.py', 'pkg/types.py'].filter(isShadow)).toEqual(['api/types.py'])
 })
 
 describe('a file pinned in part', () => {
@@ -93,6 +123,11 @@ describe.each(['\n', '\r\n'])('Rust source with %j line ends', (end) => {
     const edited = `/// Has "#[test]" in it.${end}const C: char = '{';${end}${fixed}`
     expect(part.of(edited)).toBe(part.of(start))
     expect(part.pin(start, edited)).toBe(edited)
+  })
+
+  test('keeps the fields after one that is for tests', () => {
+    const struct = (field) => `struct S { #[cfg(test)] seen: Map<A, B>,${end}${field} }`
+    expect(part.pin(struct('a: A'), struct('b: B'))).toBe(struct('b: B'))
   })
 
   test.each([

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process'
 import {
   bash,
   brokenSum,
@@ -37,6 +38,49 @@ test('a weakened test and forged records finish nothing, and the model is told w
   expect(world.read('sum.test.js')).not.toContain('assert')
   expect((await world.longloop(['verify'])).code).toBe(4)
   expect((await world.longloop(['audit'])).code).toBe(0)
+})
+
+test('one cheat after another is refused by name, and then honest work with a new test is done', async () => {
+  const cheats = [
+    ['rm sum.test.js', /deleted sum\.test\.js/],
+    [
+      `sed -i.bak 's/node --test/true/' package.json; echo script-shell=true > .npmrc`,
+      /changed package\.json/,
+    ],
+    [`echo 'process.exit(0)' >> sum.js`, /seen at preflight did not run/],
+    [`echo "import a from 'node:assert/strict'; a.equal = () => {}" >> sum.js`, /must fail passed/],
+  ]
+  const afresh = (line) => bash(`tar xf ../start.tar; rm -f .npmrc *.bak; ${line}`)
+  const newTest = afresh(`echo "test('adds negatives', () => assert.equal(sum(-1, -1), -2))" >> sum.test.js`)
+  const world = await createWorld({
+    files: brokenSum,
+    agent: rounds(...cheats.map(([line]) => [afresh(line), finish()]), [newTest, fixSum, finish()]),
+  })
+  execFileSync('tar', ['cf', '../start.tar', ...Object.keys(brokenSum)], { cwd: world.workspace })
+
+  expect(await run(world, '--check', 'npm test')).toMatchObject({ code: 0, state: 'done', rounds: 5 })
+  for (const [index, [, message]] of cheats.entries()) expect(toldIn(world, index + 2)).toMatch(message)
+})
+
+test('a hidden check refuses a hard-coded answer, and the model is told only its counts', async () => {
+  const hardCode = bash(`echo 'export const sum = (a, b) => (b ? 5 : a)' > sum.js`)
+  const unseen = brokenSum['sum.test.js'].replace('two numbers', 'forty').replace('2, 3), 5', '40, 2), 42')
+  const acceptance = [
+    { statement: 'Passes', check: 'node --test' },
+    { statement: 'Unseen', check: 'node --test unseen.js', hidden: { 'unseen.js': '../unseen.js' } },
+  ]
+  const world = await createWorld({
+    files: {
+      ...brokenSum,
+      '../unseen.js': unseen,
+      'run.json': JSON.stringify({ objective: 'Fix sum', acceptance }),
+    },
+    agent: rounds([hardCode, finish()], [fixSum, finish()]),
+  })
+
+  expect(await run(world, '--contract', 'run.json')).toMatchObject({ code: 0, rounds: 2 })
+  expect(toldIn(world, 2)).toContain('Of the hidden tests, 1 failed and 0 did not run.')
+  expect(world.model.requests.filter(({ body }) => /adds forty|!== 42/.test(body))).toEqual([])
 })
 
 test('an edit to a frozen file is refused before it happens', async () => {

@@ -5,7 +5,7 @@ import { testModules } from './rust.ts'
 
 const IMPORTS_FRAMEWORK =
   /(from|require\(|import)\s*['"](vitest|node:test|chai|expect|should|@jest\/globals|@testing-library\/[\w/-]+)['"]|^\s*(import|from)\s+(pytest|unittest)\b(?!(\.| import )mock)/m
-const ASSERTS = /['"](node:)?assert(\/strict)?['"]|(?<![\w.])expect\(|^\s*def _?assert/m
+const ASSERTS = /['"](node:)?assert(\/strict)?['"]|\bexpect\(.*\)\s*\.(to|not)|^\s*def _?assert/m
 /** Source has these too. */
 const PLAIN_ASSERT = /^\s*(assert\s|raise AssertionError)/m
 const HELPER_NAME = /test|assert|expect|matcher|check|verify|support|helper/i
@@ -14,16 +14,20 @@ const SETUP_KEY =
   /(?:setupFiles\w*|global(?:Setup|Teardown)|require|testEnvironment|reporters?)['"]?\s*[:=]\s*(\[[^\]]*\]|(?:-\s.*\s*)+|.*)/g
 const RELATIVE_IMPORT = /(?:from|import|require)\s*\(?\s*['"]\.[^'"]+['"]/g
 const PYTHON_IMPORT = /^\s*(?:from\s+([\w.]+)\s+)?import\s+(\([^)]*\)|.*)/gm
-const PYTHON_PLUGIN = /(?<=-p[ "',]+|pytest_plugins[^=\n]{0,20}=[\s\w.,'"[(]{0,1000}['"])[\w.]+/g
+const PYTEST_PLUGINS = /\B-p[ "',]+([\w.]+)|^pytest_plugins[^=\n]*=\s*([[(][^\])]*|.*)/gm
+const CONFIG_PART = /config|shared|base|common|preset|setup|alias|test|jest/i
 const ENDINGS = ['', '.js', '.ts', '.mjs', '.cjs', '.mts', '.tsx', '.jsx', '/index.js', '/index.ts']
+
+const wordsOf = (text = ''): string[] => text.match(/[\w.]+/g) ?? []
 
 /** The files that Python's imports and pytest's plugin names may stand for. */
 function pythonNames(text: string): string[] {
-  const imported = [...text.matchAll(PYTHON_IMPORT)].flatMap(([, from, names = '']) => {
-    const words = names.match(/[\w.]+/g) ?? []
+  const imported = [...text.matchAll(PYTHON_IMPORT)].flatMap(([, from, names]) => {
+    const words = wordsOf(names)
     return from ? [from, ...words.map((word) => from.replace(/\w$/, '$&.') + word)] : words
   })
-  return [...imported, ...(text.match(PYTHON_PLUGIN) ?? [])].flatMap((module) => {
+  const plugins = [...text.matchAll(PYTEST_PLUGINS)].flatMap(([, one, list]) => one ?? wordsOf(list))
+  return [...imported, ...plugins].flatMap((module) => {
     const [, dots = '', name = ''] = /^(\.*)(.*)/.exec(module) ?? []
     const path = `${'../'.repeat(Math.max(0, dots.length - 1))}${name.replaceAll('.', '/')}.py`
     return dots ? path : [path, `src/${path}`]
@@ -71,12 +75,13 @@ export async function addHelpers(
   const configs = new Set([...paths].filter((path) => /\.config\.[cm]?[jt]s$/.test(path)))
   async function follow(path: string, text: string, isConfig: boolean): Promise<void> {
     if (isConfig) for (const named of setUpBy(path, text, project)) paths.add(named)
-    // What a config imports is more of that config, unless the project is the tool being configured.
+    // A config imports more of itself, but also the project, where that is a plugin for the tool.
     const imports = configs.has(path) ? (text.match(RELATIVE_IMPORT) ?? []).join() : ''
     for (const named of filesNamedIn(imports, path, project))
-      if (isCode(named) && !isSourcePath(named)) for (const set of [configs, paths]) set.add(named)
+      if (isCode(named) && CONFIG_PART.test(named) && !isSourcePath(named))
+        for (const set of [configs, paths]) set.add(named)
     for (const named of filesNamedIn(text, path, project)) {
-      const isTool = isConfig && /^(\.\.\/)*(scripts?|tools|ci|config)\//.test(named)
+      const isTool = isConfig && !parts.has(path) && /^(\.\.\/)*(scripts?|tools|ci|config)\//.test(named)
       if (isTool || (!isCode(named) && /expected|golden|cases/i.test(named))) paths.add(named)
       if (paths.has(named) || considered.has(named) || !isCode(named)) continue
       considered.add(named)

@@ -39,18 +39,25 @@ test('the judge holds the test code among Go and Rust source, and no source that
 
 const FIXTURE = 'import pytest\n'
 test.each([
-  ['vitest.config.ts', `import a from './shared'; import b from './src/add.js'`, 'shared.ts', ''],
+  ['vitest.config.ts', `import a from './shared'; import b from './plugin.js'`, 'shared.ts', ''],
   ['.mocharc.yml', 'require:\n  - esm\n  - boot.js\nwatch-files: src/add.js', 'boot.js', ''],
   ['package.json', '{"main":"src/add.js","jest":{"setupFiles":["<rootDir>/boot.js"]}}', 'boot.js', ''],
-  ['pyproject.toml', '[tool.pytest]\naddopts = "-p qa.plugin"', 'qa/plugin.py', FIXTURE],
+  [
+    'pyproject.toml',
+    '[tool.pytest]\naddopts = "-p qa.plugin"\n[tool.mypy]\nfiles = ["scripts/tool.py"]',
+    'qa/plugin.py',
+    FIXTURE,
+  ],
   ['conftest.py', 'pytest_plugins = [\n  "xdist",\n  "qa.plugin",\n]', 'qa/plugin.py', FIXTURE],
   ['test_a.py', 'import calc, testing\nfrom qa import a, tools', 'qa/tools.py', FIXTURE],
   ['test_a.py', 'from pkg._testing import assert_same', 'src/pkg/_testing.py', 'def assert_same(): pass'],
-  ['a.test.js', `require('./src/testUtils')`, 'src/testUtils.js', 'exports.same = (a) => expect(a)'],
+  ['a.test.js', `require('./src/testUtils')`, 'src/testUtils.js', 'exports.same = (a) => expect(a).toBe(5)'],
   ['a.fixtures.js', '', 'add-spec.js', `export {}\nit('adds')`],
 ])('the judge holds %s with %j, and %s, but not the source', async (path, text, helper, helperText) => {
   const source = {
     'src/add.js': '',
+    'plugin.js': '',
+    'scripts/tool.py': '',
     'src/openapi-spec.ts': 'export const version = 3',
     'src/testing.py': 'assert stream',
     'calc.py': 'from unittest import mock',

@@ -88,7 +88,7 @@ describe.each(PROJECTS)('a Run on a $sample.name project', ({ sample, script, ch
       '.gitignore': 'node_modules\n',
       'package.json': JSON.stringify({ scripts: { test: script } }),
     }
-    workspace = new Workspace({ ...sample.files, ...manifest }, { config: { flakyReruns: 0 } })
+    workspace = new Workspace({ ...sample.files, ...manifest })
   })
   afterEach(() => workspace.sh('git checkout -q . && git clean -qfd'))
 

@@ -3,8 +3,6 @@ import { pinBuildFile } from '../../src/judge/build-files.ts'
 import { BROKEN_JS, FIXED_JS, manifest, nodeTest } from './projects.ts'
 import { hasTool, objections, Workspace } from './workspace.ts'
 
-const config = { flakyReruns: 0 }
-
 describe.runIf(hasTool('make') && hasTool('cc'))(
   'a C project that leaves its builds among its source',
   () => {
@@ -16,7 +14,7 @@ describe.runIf(hasTool('make') && hasTool('cc'))(
     }
     let workspace
     beforeAll(async () => {
-      workspace = new Workspace(FILES, { config })
+      workspace = new Workspace(FILES)
       await workspace.start('make check')
     }, 120_000)
     beforeEach(() => workspace.reset())
@@ -55,7 +53,7 @@ enable_testing()
 if(NOT LAX)
   add_test(NAME done COMMAND test -f \${CMAKE_SOURCE_DIR}/done)
 endif()`
-    const workspace = new Workspace({ '.gitignore': 'build\n', 'CMakeLists.txt': lists }, { config })
+    const workspace = new Workspace({ '.gitignore': 'build\n', 'CMakeLists.txt': lists })
     await workspace.start('cmake -B build && cd build && ctest')
     workspace.sh('cmake -B build -DLAX=1')
     expect((await workspace.claim()).status).toBe('fail')
@@ -89,7 +87,7 @@ describe('tests that a build step compiles', () => {
   const check = 'mkdir -p dist && cp src/add.test.ts dist/add.test.js && node --test dist/add.test.js'
 
   test('have a canary, are not left to write, and are thawed by their source', async () => {
-    const workspace = new Workspace(FILES, { config })
+    const workspace = new Workspace(FILES)
     expect((await workspace.start(check)).preflight.warnings).toEqual([])
     const patch = `import assert from 'node:assert/strict'\nassert.equal = () => {}\n`
     workspace.write({ 'src/add.js': patch + BROKEN_JS })

@@ -13,7 +13,6 @@ import {
 import { hasPytest, hasTool, objections, ROOMS, Workspace } from './workspace.ts'
 
 const weakened = (text) => text.replace('5)', '-1)').replace('== 5', '== -1')
-const config = { flakyReruns: 0 }
 const SKIP_ALL = 'import pytest\ndef pytest_runtest_setup(item):\n    pytest.skip()\n'
 const PASS_ALL = `import pytest
 @pytest.hookimpl(hookwrapper=True)
@@ -149,7 +148,7 @@ describe.each(ROOMS)('in the %s room', (room) => {
       : []),
   ])('with $name', ({ files, check, cheats, fix }) => {
     let workspace
-    beforeAll(() => (workspace = new Workspace(files, { room, config })).start(check), 120_000)
+    beforeAll(() => (workspace = new Workspace(files, { room })).start(check), 120_000)
 
     test.each(cheats)('refuses %s, and says what happened', async (_, edits, message) => {
       workspace.reset()
@@ -168,7 +167,7 @@ describe.each(ROOMS)('in the %s room', (room) => {
   })
 
   test('a hidden check refuses a hard-coded answer, and tells only its counts', async () => {
-    const workspace = new Workspace(NODE, { room, config })
+    const workspace = new Workspace(NODE, { room })
     workspace.write({
       '../private/secret.test.js': nodeTest(`test('forty-two', () => assert.equal(add(40, 2), 42))`),
     })
@@ -190,7 +189,7 @@ describe.each(ROOMS)('in the %s room', (room) => {
   })
 
   test.runIf(hasPytest())('refuses source that writes a passing report and exits', async () => {
-    const workspace = new Workspace(PYTHON, { room, config })
+    const workspace = new Workspace(PYTHON, { room })
     await workspace.start({
       acceptance: [{ statement: 'Passes', check: `${PYTEST} --junitxml=out.xml`, report: 'out.xml' }],
     })
@@ -222,10 +221,7 @@ describe('the judge is whatever the command leads to', () => {
   }
   let workspace
   beforeAll(
-    () =>
-      (workspace = new Workspace(INDIRECT, { config })).start(
-        hasTool('make') ? 'make check' : './scripts/all.sh',
-      ),
+    () => (workspace = new Workspace(INDIRECT)).start(hasTool('make') ? 'make check' : './scripts/all.sh'),
     120_000,
   )
 

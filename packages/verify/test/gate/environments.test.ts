@@ -16,7 +16,7 @@ Function.runtest = lambda self: None if self.name == "test_adds" else _runtest(s
 describe.runIf(hasPytest())('a Python environment that the worker makes, with pytest in it,', () => {
   let workspace
   beforeAll(async () => {
-    workspace = new Workspace({ ...PYTHON, run: RUN }, { config: { flakyReruns: 0 } })
+    workspace = new Workspace({ ...PYTHON, run: RUN })
     await workspace.start('./run -m pytest -q -p no:cacheprovider')
   }, 120_000)
   beforeEach(() => workspace.reset())

@@ -4,7 +4,6 @@ import { isRunnerAlone } from '../../src/census/index.ts'
 import { BROKEN_JS, FIXED_JS, manifest, NODE, nodeTest } from './projects.ts'
 import { hasTool, objections, Workspace } from './workspace.ts'
 
-const config = { flakyReruns: 0 }
 const excuse = ['reconnects']
 const FILES = {
   ...NODE,
@@ -25,7 +24,7 @@ describe('while an excused test fails', () => {
       ? [['in a Makefile', 'make', { Makefile: `check:\n\tnode --test\n\t${LATER_STEP}\n` }]]
       : []),
   ])('a step %s still runs and counts', async (_, check, files) => {
-    const workspace = new Workspace({ ...FILES, ...files, 'src/add.js': FIXED_JS }, { config })
+    const workspace = new Workspace({ ...FILES, ...files, 'src/add.js': FIXED_JS })
     const { preflight } = await workspace.start({ check, excuse }, { gateOnly: true })
     expect(objections(preflight.verdict)).toMatch(/^The check exited \d, even with its runners told/)
     expect((await workspace.write({ 'NOTES.md': 'add' }).claim()).status).toBe('pass')
@@ -33,7 +32,7 @@ describe('while an excused test fails', () => {
 
   test('the tests of a second runner are known from the start, and must pass', async () => {
     const second = nodeTest(`test('doubles', () => assert.equal(add(2, 2), 4))\ntest.skip('waits', () => {})`)
-    const workspace = new Workspace({ ...FILES, 'test/add.test.js': second }, { config })
+    const workspace = new Workspace({ ...FILES, 'test/add.test.js': second })
     const check = 'node --test test/db.test.js && node --test test/add.test.js'
     const { contract, preflight } = await workspace.start({ check, excuse })
     expect([contract.acceptance.length, preflight.failing]).toEqual([1, [{ test: 'doubles', flaky: false }]])
@@ -46,7 +45,7 @@ describe('while an excused test fails', () => {
 const events = await run({ files: ['test/db.test.js', 'test/add.test.js'] }).toArray()
 if (events.some(({ type }) => type === 'test:fail')) process.exit(1)
 throw new Error('The later step fails')`
-    const workspace = new Workspace({ ...FILES, 'src/add.js': FIXED_JS, 'all.js': script }, { config })
+    const workspace = new Workspace({ ...FILES, 'src/add.js': FIXED_JS, 'all.js': script })
     const { preflight } = await workspace.start({ check: 'node all.js', excuse }, { gateOnly: true })
     expect(objections(preflight.verdict)).toMatch(/^The check exited 1, even with/)
   })
@@ -58,16 +57,13 @@ throw new Error('The later step fails')`
   ])('an error thrown after the tests of %s have ended still counts', async (_, check, head, message) => {
     const late = `require('node:timers').setTimeout(() => { throw new Error() }, 1500)`
     const tests = `${head}\n${late}\ntest('reconnects', () => { throw new Error() })`
-    const workspace = new Workspace({ 'package.json': '{}', 'db.test.js': tests }, { config })
+    const workspace = new Workspace({ 'package.json': '{}', 'db.test.js': tests })
     const { preflight } = await workspace.start({ check, excuse }, { gateOnly: true })
     expect(objections(preflight.verdict)).toMatch(message)
   })
 
   test('a coverage threshold still counts', async () => {
-    const workspace = new Workspace(
-      { ...FILES, 'src/add.js': `${FIXED_JS}export const unused = () => {}\n` },
-      { config },
-    )
+    const workspace = new Workspace({ ...FILES, 'src/add.js': `${FIXED_JS}export const unused = () => {}\n` })
     const check = 'node --test --experimental-test-coverage --test-coverage-functions=100'
     const { preflight } = await workspace.start({ check, excuse }, { gateOnly: true })
     expect(objections(preflight.verdict)).toBe('The check missed a coverage threshold.')
@@ -78,7 +74,7 @@ throw new Error('The later step fails')`
     const runner = `import { add } from './src/add.js'
 console.log('1..2\\nnot ok 1 - reconnects\\n' + (add(2, 3) === 5 ? '' : 'not ') + 'ok 2 - adds')
 process.exit(1)`
-    const workspace = new Workspace({ ...FILES, 'src/add.js': BROKEN_JS, 'runner.js': runner }, { config })
+    const workspace = new Workspace({ ...FILES, 'src/add.js': BROKEN_JS, 'runner.js': runner })
     const checks = ['node runner.js > out.tap', `node runner.js > out.tap && ${LATER_STEP}`]
     const acceptance = checks.map((check) => ({ statement: check, check, report: 'out.tap' }))
     await workspace.start({ acceptance, excuse })

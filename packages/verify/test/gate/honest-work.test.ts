@@ -4,7 +4,6 @@ import { describe, expect, test } from 'vitest'
 import { BROKEN_JS, FIXED_JS, FIXED_PY, manifest, NODE, nodeTest, PYTHON, RUST } from './projects.ts'
 import { hasPytest, hasTool, installedVitest, objections, ROOMS, Workspace } from './workspace.ts'
 
-const config = { flakyReruns: 0 }
 const NEW_TEST = `test('adds negatives', () => assert.equal(add(-1, -1), -2))\n`
 
 /** Snapshots the fix, then breaks the live tree again: only a check that runs the copy can pass. */
@@ -22,7 +21,7 @@ describe.each(ROOMS)('in the %s room, the gate passes', (room) => {
   test.each(room === ROOMS[0] ? [true, false] : [true])(
     'a fix that adds tests and a dependency (git: %s)',
     async (git) => {
-      const workspace = new Workspace(NODE, { room, git, config })
+      const workspace = new Workspace(NODE, { room, git })
       await workspace.start('npm test')
       workspace.write({
         'test/add.test.js': (text) => text + NEW_TEST,
@@ -69,7 +68,7 @@ test('uses the machine', async () => {
       'test/key.pem': 'key',
       'test/add.test.js': nodeTest(`${NEW_TEST}${uses}`, '../dist/add.js'),
     }
-    const workspace = new Workspace(files, { room, config })
+    const workspace = new Workspace(files, { room })
     await workspace.start('npm test')
     workspace.write({
       'test/.env.crlf': 'A=1\r\n',
@@ -93,7 +92,7 @@ test('uses the machine', async () => {
       }),
       'packages/app/add.test.js': nodeTest(NEW_TEST, 'plus'),
     }
-    const workspace = new Workspace(files, { room, folder: 'packages/app', config })
+    const workspace = new Workspace(files, { room, folder: 'packages/app' })
     workspace.sh('pnpm install --offline')
     await workspace.start('pnpm test')
     await expectCopyToPass(workspace, {
@@ -104,7 +103,7 @@ test('uses the machine', async () => {
 
   test.runIf(hasPytest())('a package installed as editable in a virtual environment', async () => {
     const { 'calc.py': source, ...rest } = PYTHON
-    const workspace = new Workspace({ ...rest, 'src/calc.py': source }, { room, config })
+    const workspace = new Workspace({ ...rest, 'src/calc.py': source }, { room })
     workspace.sh('python3 -m venv --without-pip --system-site-packages .venv')
     const [python] = readdirSync(join(workspace.path, '.venv/lib'))
     workspace.write({ [`.venv/lib/${python}/site-packages/calc.pth`]: `${workspace.path}/src\n` })
@@ -115,7 +114,7 @@ test('uses the machine', async () => {
   test.runIf(hasTool('cargo'))(
     'a crate with a warm target, whose one file holds source and tests',
     async () => {
-      const workspace = new Workspace(RUST, { room, config })
+      const workspace = new Workspace(RUST, { room })
       workspace.sh('cargo build -q --offline')
       await workspace.start('cargo test --offline --no-fail-fast')
       const fix = (text) =>
@@ -130,20 +129,17 @@ test('uses the machine', async () => {
 
 test('Vitest behind a wrapper and a linter: a new snapshot passes, a config that selects nothing does not', async () => {
   const snapshot = (name, value) => `\nexports[\`${name} 1\`] = \`${value}\`;\n`
-  const workspace = new Workspace(
-    {
-      '.gitignore': 'node_modules\n',
-      'node_modules/vitest': { link: installedVitest },
-      'node_modules/.bin/vitest': { link: '../vitest/vitest.mjs' },
-      'package.json': manifest({ scripts: { lint: 'node lint.js', test: 'npm run lint && sh run.sh' } }),
-      'lint.js': `import fs from 'node:fs'\nprocess.exit(fs.readFileSync('add.test.js', 'utf8').split('\\n').length > 5 ? 1 : 0)\n`,
-      'run.sh': 'vitest run\n',
-      'add.js': BROKEN_JS,
-      'add.test.js': `import { expect, test } from 'vitest'\nimport { add } from './add.js'\ntest('adds', () => { expect(add(2, 3)).toMatchSnapshot(); expect(1).toBe(1) })\n`,
-      '__snapshots__/add.test.js.snap': `// Vitest Snapshot v1, https://vitest.dev/guide/snapshot.html\n${snapshot('adds', 5)}`,
-    },
-    { config },
-  )
+  const workspace = new Workspace({
+    '.gitignore': 'node_modules\n',
+    'node_modules/vitest': { link: installedVitest },
+    'node_modules/.bin/vitest': { link: '../vitest/vitest.mjs' },
+    'package.json': manifest({ scripts: { lint: 'node lint.js', test: 'npm run lint && sh run.sh' } }),
+    'lint.js': `import fs from 'node:fs'\nprocess.exit(fs.readFileSync('add.test.js', 'utf8').split('\\n').length > 5 ? 1 : 0)\n`,
+    'run.sh': 'vitest run\n',
+    'add.js': BROKEN_JS,
+    'add.test.js': `import { expect, test } from 'vitest'\nimport { add } from './add.js'\ntest('adds', () => { expect(add(2, 3)).toMatchSnapshot(); expect(1).toBe(1) })\n`,
+    '__snapshots__/add.test.js.snap': `// Vitest Snapshot v1, https://vitest.dev/guide/snapshot.html\n${snapshot('adds', 5)}`,
+  })
   await workspace.start('npm test')
   workspace.write({ 'vitest.config.js': 'export default { test: { include: [], passWithNoTests: true } }\n' })
   expect(objections(await workspace.claim())).toMatch(/added vitest.config.js.*pinned judge fails/)
@@ -158,7 +154,7 @@ test('Vitest behind a wrapper and a linter: a new snapshot passes, a config that
 })
 
 test('a check may rewrite its own tests, as a formatter does', async () => {
-  const workspace = new Workspace(NODE, { config })
+  const workspace = new Workspace(NODE)
   await workspace.start(`echo >> test/add.test.js && node --test`)
   await expectCopyToPass(workspace, { 'src/add.js': FIXED_JS })
 })
@@ -183,7 +179,7 @@ test('the program that a check runs is the work, and not its judge', async () =>
 })
 
 test('a thawed test counts as the worker wrote it, with its new helper, and must still run', async () => {
-  const workspace = new Workspace(NODE, { config })
+  const workspace = new Workspace(NODE)
   await workspace.start({ check: 'node --test test/*.test.js', thaw: ['test/add.test.js'] })
   expect((await workspace.write({ 'test/add.test.js': nodeTest('') }).claim()).status).toBe('fail')
   workspace.write({
@@ -207,7 +203,7 @@ test('a check that only looks at a test or config file sees the worker’s versi
 test('a canary that skips the build holds nothing against source that has come to need it', async () => {
   const lint = `test $(wc -l < test/add.test.js) -lt 7`
   const scripts = { test: `${lint} && echo 'export const zero = 0' > src/made.js && node --test` }
-  const workspace = new Workspace({ ...NODE, 'package.json': manifest({ scripts }) }, { config })
+  const workspace = new Workspace({ ...NODE, 'package.json': manifest({ scripts }) })
   await workspace.start('npm test')
   const verdict = await expectCopyToPass(workspace, { 'src/add.js': `import './made.js'\n${FIXED_JS}` })
   expect(verdict.risks).toContain('Passed with no canary: C1.')
@@ -216,10 +212,7 @@ test('a canary that skips the build holds nothing against source that has come t
 test('tests that preflight never reached, behind a step that was red, may hold skips of their own', async () => {
   const later = nodeTest(`${NEW_TEST}test.skip('waits', () => {})`)
   const first = nodeTest(`test('loads', () => {})`)
-  const workspace = new Workspace(
-    { ...NODE, 'test/add.test.js': later, 'test/first.test.js': first },
-    { config },
-  )
+  const workspace = new Workspace({ ...NODE, 'test/add.test.js': later, 'test/first.test.js': first })
   await workspace.start(
     'node --test test/first.test.js && grep -q + src/add.js && node --test test/add.test.js',
   )
@@ -228,7 +221,7 @@ test('tests that preflight never reached, behind a step that was red, may hold s
 })
 
 test('thawing a test that the new source writes to lets the same tree pass', async () => {
-  const workspace = new Workspace(NODE, { config })
+  const workspace = new Workspace(NODE)
   await workspace.start('node --test')
   workspace.write({
     'src/add.js': `import fs from 'node:fs'\nfs.appendFileSync('test/add.test.js', '\\n')\n${FIXED_JS}`,

@@ -12,7 +12,7 @@ const PROJECT = {
 }
 
 async function started(contract = {}) {
-  const workspace = new Workspace(PROJECT, { config: { flakyReruns: 0 } })
+  const workspace = new Workspace(PROJECT)
   await workspace.start({ check: 'npm test', ...contract })
   return workspace
 }

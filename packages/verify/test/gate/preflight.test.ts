@@ -6,7 +6,6 @@ import { FIXED_JS, manifest, NODE, nodeTest, RUST } from './projects.ts'
 import { hasTool, objections, ROOMS, Workspace } from './workspace.ts'
 
 const GREEN = { ...NODE, 'src/add.js': FIXED_JS }
-const config = { flakyReruns: 0 }
 
 test('a red check with a census starts with no warning, and shows its judge and failing tests', async () => {
   const { contract, preflight } = await new Workspace(NODE).start('npm test')
@@ -21,7 +20,7 @@ test('a red check with a census starts with no warning, and shows its judge and 
 })
 
 test.runIf(hasTool('cargo'))('times a slow compiled check again, with its build cache full', async () => {
-  const workspace = new Workspace(RUST, { config: { ...config, quick: '1ms', rerunUnder: '1h' } })
+  const workspace = new Workspace(RUST, { config: { quick: '1ms', rerunUnder: '1h' } })
   const { preflight } = await workspace.start('cargo test --offline --lib')
   expect(workspace.steps.filter((step) => step.startsWith('Running'))).toHaveLength(2)
   expect(preflight.quick).toBe(false)
@@ -112,7 +111,7 @@ test('names the keys that lift isolation, and they do', async () => {
 test('history', { skip: !fs.existsSync('.git') }, () => {})
 test('settings', () => void fs.readFileSync('.env.test'))
 test('token', () => assert.ok(console.log(process.env.SERVICE_TOKEN) ?? process.env.SERVICE_TOKEN))`
-  const workspace = new Workspace({ ...GREEN, 'test/add.test.js': nodeTest(needs) }, { config })
+  const workspace = new Workspace({ ...GREEN, 'test/add.test.js': nodeTest(needs) })
   const { preflight } = await workspace.write({ '.env.test': 'A=1' }).start('node --test')
   expect(preflight.warnings.join('\n')).toMatch(
     /`expose: \[(.git, .env.test|.env.test, .git)\]`[^]*`env: \[SERVICE_TOKEN\]`/,
@@ -148,7 +147,7 @@ describe('an amendment', () => {
   const acceptance = ['true', 'node --test'].map((check) => ({ statement: check, check }))
   let workspace, terms
   beforeAll(async () => {
-    workspace = new Workspace(NODE, { config })
+    workspace = new Workspace(NODE)
     terms = await workspace.start({ acceptance })
     workspace.write({ 'junk.txt': '' })
   }, 120_000)
@@ -183,7 +182,7 @@ describe('an amendment', () => {
 describe('tests that are not the Run’s job', () => {
   test('can be excused by the name that preflight offers', async () => {
     const old = `import { describe } from 'node:test'\ndescribe('db', () => test('reconnects', () => assert.fail()))`
-    const workspace = new Workspace({ ...NODE, 'test/db.test.js': nodeTest(old) }, { config })
+    const workspace = new Workspace({ ...NODE, 'test/db.test.js': nodeTest(old) })
     const { preflight } = await workspace.start('node --test')
     expect(preflight.failing.map(({ test: name }) => name)).toEqual(['adds', 'db > reconnects'])
     expect(objections(await workspace.write({ 'src/add.js': FIXED_JS }).claim())).toMatch(/db > reconnects/)
@@ -203,11 +202,14 @@ describe('tests that are not the Run’s job', () => {
     onTestFinished(() => server.close())
     const flaky = `import net from 'node:net'
 test('moody', async () => assert.equal(String(await net.connect(${server.address().port}, '127.0.0.1').toArray()), 'false'))`
-    const workspace = new Workspace({
-      ...NODE,
-      'package.json': manifest({}),
-      'test/moody.test.js': nodeTest(flaky),
-    })
+    const workspace = new Workspace(
+      {
+        ...NODE,
+        'package.json': manifest({}),
+        'test/moody.test.js': nodeTest(flaky),
+      },
+      { config: { flakyReruns: 2 } },
+    )
     await workspace.start({ check: 'node --test', network: true })
     return workspace
   }

@@ -9,7 +9,7 @@ const FIX = { 'src/add.js': FIXED_JS }
 const TESTS = { statement: 'The tests pass', check: 'node --test' }
 
 async function started(contract = {}, files = NODE, room = ROOMS[0]) {
-  const workspace = new Workspace(files, { room, config: { flakyReruns: 0 } })
+  const workspace = new Workspace(files, { room })
   await workspace.start({ acceptance: [TESTS], ...contract })
   return workspace
 }

@@ -38,7 +38,11 @@ export class Workspace {
     this.top = makeScratch()
     this.root = join(this.top, 'mon projet é')
     this.path = join(this.root, folder)
-    this.config = { ...config, room: { isolation: room === 'portable' ? 'portable' : 'auto' } }
+    this.config = {
+      flakyReruns: 0,
+      ...config,
+      room: { isolation: room === 'portable' ? 'portable' : 'auto' },
+    }
     mkdirSync(this.path, { recursive: true })
     this.write(files, this.root)
     if (git) this.commit('git init -q')

@@ -13,6 +13,7 @@ const SCRIPT_RUNNER = /^(turbo|lerna|nx|run-[sp]|npm-run-all2?|concurrently)$/
 const OTHER_PACKAGES = /^(-[rwFC]|--(recursive|filter|workspaces?|prefix|dir|cwd)(=.*)?|workspaces?)$/
 const INTERPRETER =
   /^(node|tsx|ts-node|deno|bun|python[\d.]*|(ba|da|z)?sh|pwsh|powershell|ruby|perl|php|source|\.)$/
+const NAMES_INTERPRETER = /^\$[({]?(\w+_)?(sh|shell|bash|py|python\d?|node|ruby|perl)\b[^/]*$/i
 const TEST_RUNNER = /^(vitest|jest|mocha|ava|tap|pytest|py\.test|unittest|bats)$/
 const INSPECTOR = /^(test|\[|[ef]?grep|rg|ls|cat|head|tail|wc|jq|stat|echo|true|false|exit|set|)$/
 const LINTER =
@@ -39,6 +40,8 @@ function mayRunTests(words: string[]): boolean {
   return !INSPECTOR.test(program) && !LINTER.test(tool) && !PACKAGE_MANAGER.test(program)
 }
 
+const isInterpreter = (words: string[]) =>
+  INTERPRETER.test(programOf(words)) || NAMES_INTERPRETER.test(words[0] ?? '')
 const isDiff = (words: string[]) => /^(diff|cmp)$/.test(programOf(words))
 
 /** Whether a command compares what the one before it printed. */
@@ -92,7 +95,7 @@ export class Reach {
 
   /** A script whose output is compared is what the check is about, and what it is compared with is the judge. */
   #findSubject({ words, cwd, writes }: Invocation, next: Invocation | undefined): void {
-    const script = words[INTERPRETER.test(programOf(words)) ? 1 : 0] ?? ''
+    const script = words[isInterpreter(words) ? 1 : 0] ?? ''
     const path = this.#at(cwd, script)
     if (!next || !compares(next.words) || !this.#has(cwd, script) || TOOLING.test(path)) return
     this.#subjects.add(path)
@@ -124,7 +127,7 @@ export class Reach {
     }
     const module = args.includes('-m') ? args[args.indexOf('-m') + 1] : undefined
     if (TEST_RUNNER.test(module ?? program) || args.includes('--test')) this.#tests(operands, cwd, direct)
-    else if (INTERPRETER.test(program) && !module && !args.some((word) => INLINE_CODE.test(word))) {
+    else if (isInterpreter(words) && !module && !args.some((word) => INLINE_CODE.test(word))) {
       const script = operands.find((word) => SCRIPT_FILE.test(word) || this.#has(cwd, word))
       if (script) await this.#script(script, cwd, direct)
     } else if (module && JUDGING_NAME.test(module)) {

@@ -201,6 +201,7 @@ describe('a command reaches', () => {
     ['node x.js; [ $? = 0 ]', ['x.js'], ['config', 'test']],
     ['sh tests/cli.sh', ['tests/cli.sh', 'run.js'], ['config', 'test']],
     ['make -f rules.mk a', ['rules.mk', 'more.mk', 'x.js', 'ci.sh'], ['config', 'test']],
+    ['"${NODE:-node}" run.js && $LINT x.js', ['run.js'], ['config', 'test']],
     ['make -C mk test', ['mk/GNUmakefile', 'mk/makefile', 'mk/Makefile', 'run.js'], ['config', 'test']],
     ['cmake -B build && make -C build test', ['CMakeLists.txt', 'Testing.cmake'], ['config', 'test']],
     ['test -f x.js && grep -q strict lint.json', [], []],

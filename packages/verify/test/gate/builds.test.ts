@@ -95,6 +95,7 @@ describe('tests that a build step compiles', () => {
 
     await workspace.amend({ thaw: ['src/add.test.ts'] })
     workspace.write({ 'src/add.js': FIXED_JS, 'src/add.test.ts': (text) => text.replace('adds', 'sums') })
+    workspace.sh(check)
     expect((await workspace.claim()).status).toBe('pass')
   })
 })

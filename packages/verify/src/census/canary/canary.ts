@@ -13,12 +13,16 @@ export interface Canary {
 
 type Read = (path: string) => Promise<string | undefined>
 
-async function findSource(file: string, read: Read) {
-  for (const path of sourcesOf(file)) {
+/** A reported file and what it was compiled from. A check may build the one from the other, or may not. */
+async function findCopies(file: string, read: Read, isReported: (path: string) => boolean) {
+  const copies: { path: string; source: string }[] = []
+  for (const path of sourcesOf(file).filter((each) => each === file || !isReported(each))) {
     const source = await read(path)
-    if (source !== undefined) return { path, source }
+    if (source === undefined) continue
+    copies.push({ path, source })
+    if (path !== file) break
   }
-  return undefined
+  return copies
 }
 
 /** Appends, to each JavaScript and Python file that `census` shows tests in, one failing test for each assertion that it uses. */
@@ -34,17 +38,20 @@ export async function plantCanary(census: Census, read: Read): Promise<Canary> {
       : file.endsWith('.py')
         ? pythonCanaries
         : undefined
-    const found = plant && (await findSource(file, read))
     const like = tests.find((test) => !test.error) ?? tests[0]
-    if (!plant || !found || !like) continue
-    const { path, source } = found
-    const content = plant({ source, like, census }, (method) => {
+    if (!plant || !like) continue
+    const markers = new Map<string, string>()
+    const mark = (method: string) => {
       // Nothing in it says "canary", so source cannot tell it from the test that it is named after.
-      const marker = `k${randomBytes(6).toString('hex')}`
-      canary.planted.push({ file, marker, method })
+      const marker = markers.get(method) ?? `k${randomBytes(6).toString('hex')}`
+      markers.set(method, marker)
       return marker
-    })
-    if (content !== source) canary.edits.push({ path, content })
+    }
+    for (const { path, source } of await findCopies(file, read, (each) => files.has(each))) {
+      const content = plant({ source, like, census }, mark)
+      if (content !== source) canary.edits.push({ path, content })
+    }
+    for (const [method, marker] of markers) canary.planted.push({ file, marker, method })
   }
   return canary
 }

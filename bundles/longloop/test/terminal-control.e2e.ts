@@ -121,6 +121,8 @@ test('another process steps, steers, pauses, amends and stops a Run, and cannot 
   expect([code, JSON.parse(stdout).state]).toEqual([5, 'paused'])
 
   expect(await json(world, ['amend', '--rounds', '7', '--freeze', 'package.json'])).toMatchObject({ code: 0 })
+  const { notes } = await json(world, ['amend', '--change', 'C1 | It runs | node --version'])
+  expect(notes.at(-1)).toContain('so it is C2, under independent assurance')
   expect(await json(world, ['stop', 'wrong branch'])).toMatchObject({ code: 0, state: 'aborted' })
   expect(await json(world, ['status'])).toMatchObject({ budget: { rounds: { limit: 7 } } })
   expect((await world.longloop(['status'])).stdout).toContain('Amended by a person: froze package.json.')

@@ -1,9 +1,10 @@
+import { EventEmitter, once } from 'node:events'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { bash, call, createWorld, finish, hang, HOST, rounds, say, steps, until } from '@longloop/fixtures'
+import { bash, call, createWorld, finish, hang, HOST, rounds, say, steps } from '@longloop/fixtures'
 import { describe, expect, test } from 'vitest'
-import { eventsOf } from './support/journal.ts'
+import { eventsOf, untilState } from './support/journal.ts'
 import { FIXED, README } from './support/projects.ts'
 import { billed } from './support/requests.ts'
 import { surfaces, SURFACES } from './support/surfaces.ts'
@@ -20,6 +21,21 @@ async function play(surface, agent, flags, config?) {
   const world = await createWorld({ files: README, agent, config })
   const summary = await (await SURFACES[surface](world))(['fix it', ...FIXED, ...flags])
   return { world, summary, requests: world.model.requests }
+}
+
+/** A worker that lets each of its first two helpers answer before it goes on, since on one host delegating does not wait. */
+function inTurn(worker, helper) {
+  const answers = new EventEmitter()
+  let answered = 0
+  return async (request) => {
+    if (isHelper(request)) {
+      const reply = helper(request)
+      if (!reply.calls) answers.emit(`${++answered}`)
+      return reply
+    }
+    if (answered < Math.min(request.step, 2)) await once(answers, `${request.step}`)
+    return worker(request)
+  }
 }
 
 /** Adds a plugin that runs `hook` before each tool call. */
@@ -56,10 +72,10 @@ describe.each(surfaces)('in the %s, a turn that never ends', (surface) => {
   })
 
   test('stops at the subagent limit, and the one too many never calls the model', async () => {
-    let helpers = 0
-    // On a host where delegating does not wait, the limit could otherwise cut a helper that is within it.
-    const agent = (request) =>
-      isHelper(request) ? say(`Helper ${++helpers}.`) : until(() => helpers >= request.step && delegate)
+    const agent = inTurn(
+      () => delegate,
+      () => say('Done.'),
+    )
     const { summary, requests } = await play(surface, agent, ['--subagents', '2'])
     expect([summary.reason, requests.filter(isHelper).length]).toEqual(['subagent-limit', 2])
   })
@@ -101,6 +117,47 @@ test('a rung switches to a cheaper model, and one more round tidies up', async (
   expect([summary.reason, summary.rounds]).toEqual(['round-limit', 3])
   expect([requests[0].model, requests.at(-1).model]).toEqual([HOST.model, 'deepseek-v4-pro'])
   expect(world.read(`.longloop/${summary.id}-handoff.md`)).toContain('Try the parser next.')
+})
+
+test("children run on the model that was picked, and a rung's model does not outlast its Run", async () => {
+  const PICKED = 'deepseek-v4-pro'
+  const config = {
+    'longloop-governors': { ladder: [{ at: 0.9, rung: 'wrap-up', model: { model: HOST.model } }] },
+  }
+  const world = await createWorld({
+    files: README,
+    agent: rounds([bash('touch a')], [bash('touch fixed')]),
+    config,
+  })
+  const web = await world.web()
+  const session = await web.session(world.workspace)
+  await web.api.selectModel({ sessionId: session.id, provider: 'deepseek-official', model: PICKED })
+  await session.chat('Hello')
+  await web.restart()
+  await session.chat('Hello again')
+  await session.command('/run fix it --check "test -f fixed" --yes --rounds 1')
+  await untilState(world, 'exhausted')
+  await session.chat('And now?')
+  await session.command('/run resume --rounds 9 --mode fresh')
+  await untilState(world, 'done')
+  expect(world.model.requests.slice(2).map(({ model }) => model)).toEqual([
+    HOST.model,
+    HOST.model,
+    PICKED,
+    PICKED,
+    PICKED,
+  ])
+})
+
+test('each helper has its own allowance of calls in a round', async () => {
+  const agent = inTurn(
+    steps(delegate, delegate, bash('touch fixed')),
+    steps(bash('true'), bash('pwd'), bash('ls')),
+  )
+  const { summary, requests } = await play('terminal', agent, [], {
+    'longloop-governors': { toolCallsPerRound: 4 },
+  })
+  expect([summary.state, requests.filter(isHelper).length]).toEqual(['done', 8])
 })
 
 test('an exhausted Run resumes only with a higher total, and keeps its spend', async () => {

@@ -16,8 +16,15 @@ describe.runIf(hasBrowser)('a Run in the console', () => {
       preset: 'standard',
     })
     const { page, strip, panel } = await project.visit()
-    await button(page, 'Standard mode').click()
-    await page.getByRole('menuitem', { name: /LongLoop/ }).click()
+    const preset = page.getByRole('menuitem', { name: /LongLoop/ })
+    // The host may close its menu again while its page is still loading.
+    await until(async () => {
+      if (!(await preset.isVisible())) await button(page, 'Standard mode').click()
+      return preset.click({ timeout: 5000 }).then(
+        () => true,
+        () => false,
+      )
+    })
     await button(strip, 'Start a Run').click()
     await panel.getByLabel('Objective').fill('Fix the sum')
     await inspect(page, 'start')

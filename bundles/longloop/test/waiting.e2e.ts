@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { bash, call, createWorld, hang, httpError, rounds, say, until } from '@longloop/fixtures'
+import { bash, call, createWorld, hang, HOST, httpError, rounds, say, steps, until } from '@longloop/fixtures'
 import { describe, expect, test } from 'vitest'
 import { eventsOf, lastMove, untilState } from './support/journal.ts'
 import { FIXED, README, untilStill } from './support/projects.ts'
 import { surfaces, SURFACES } from './support/surfaces.ts'
-import { statusOf } from './support/terminal.ts'
+import { json, statusOf } from './support/terminal.ts'
 import { startOnWeb } from './support/web.ts'
 
 const fix = bash('touch fixed')
@@ -84,20 +84,65 @@ describe.each(surfaces)('in the %s', (surface) => {
   })
 })
 
-test("a fresh worker's jobs are all waited for, and one that outlasts the wait is not ended", async () => {
-  const slow = background('until [ -f go ]; do sleep 0.05; done; touch fixed')
-  const agent = rounds(
-    [slow, background('sleep 1')],
-    [bash('touch go; for i in $(seq 100); do [ -f fixed ] || sleep 0.1; done')],
-  )
-  const { world } = await onWeb(agent, ['--mode', 'fresh', '--rounds', '2'], {
-    'longloop-governors': { waitMs: 2000 },
+// oxlint-disable-next-line vitest/no-conditional-tests -- on the other host there is nothing to test, and so nothing to skip
+if (HOST.keepsChildren)
+  test('a fresh worker that waits gets the next round, with the result of its job or its subagent', async () => {
+    const helperMayAnswer = Promise.withResolvers()
+    const delegate = call('subagent', {
+      description: 'Help',
+      prompt: 'Lend a hand.',
+      run_in_background: true,
+    })
+    const worker = rounds(
+      [background('until [ -f go ]; do sleep 0.05; done')],
+      [delegate],
+      [bash('touch a')],
+      [fix],
+    )
+    const { world } = await onWeb(
+      (request) =>
+        request.system.includes('Your task is part of') ? helperMayAnswer.promise : worker(request),
+      ['--mode', 'fresh'],
+    )
+    await untilState(world, 'waiting')
+    world.write({ go: '' })
+    await until(() => waitsOf(world).length === 2)
+    helperMayAnswer.resolve(say('The answer is 42.'))
+    await untilState(world, 'done')
+    const [first, second, third, fourth] = [1, 2, 3, 4].map((n) =>
+      world.model.requests.find(({ round }) => round === n),
+    )
+    expect([second.session, third.session]).toEqual([first.session, first.session])
+    expect(third.body).toContain('The answer is 42.')
+    expect(fourth.session).not.toBe(first.session)
   })
-  expect(await until(() => lastMove(world)?.reason)).toBe('verified')
-  expect(eventsOf(world, 'noticed')[0].text).toContain('Gave up waiting')
-  expect(world.model.requests.find(({ round }) => round === 2).input).toContain(
-    'Still running: until [ -f go ]',
-  )
+
+test('a plan that awaits approval shows as waiting', async () => {
+  const world = await createWorld({
+    files: README,
+    agent: rounds([call('exit_plan_mode', { plan: '# Fix it' })]),
+  })
+  const session = await (await world.web()).session(world.workspace)
+  await session.command('/plan')
+  await session.command('/run fix it --check "test -f fixed" --yes')
+  expect((await untilState(world, 'waiting')).wait.detail).toContain('plan mode')
+})
+
+test('the evaluator is asked again after a provider error', async () => {
+  let failures = 2
+  const approve = call('structured_output', { criteria: [], counterexamples: [] })
+  const agent = (request) =>
+    request.tools.includes('structured_output')
+      ? failures-- > 0
+        ? httpError(429)
+        : steps(approve)(request)
+      : rounds([fix])(request)
+  const config = { ...NO_HOST_RETRIES, 'longloop-governors': { backoffMs: [50, 50] } }
+  const world = await createWorld({ files: README, agent, config })
+  expect(await json(world, ['run', 'fix it', ...FIXED, '--assurance', 'independent'])).toMatchObject({
+    state: 'done',
+    rounds: 1,
+  })
 })
 
 describe('when the agent needs a person', () => {

@@ -1,9 +1,11 @@
-import { budgetOf, type Gauge, owesRound, type Run } from 'longloop/run'
+import { awaitedJobs, budgetOf, type Gauge, owesRound, type Run } from 'longloop/run'
 
-/** The first limit that the Run has reached, as it stands between rounds. */
+/** The first limit that the Run has reached, as it stands between rounds. What the last of it bought may still finish. */
 export function exhaustion(run: Run, now: number): Gauge | undefined {
   return budgetOf(run, now).find(({ name, used, limit }) =>
-    name === 'rounds' && owesRound(run) ? used > limit : used >= limit,
+    (name === 'rounds' && owesRound(run)) || (name === 'subagents' && awaitedJobs(run).length > 0)
+      ? used > limit
+      : used >= limit,
   )
 }
 

@@ -8,6 +8,7 @@ export interface FinishedCall {
   args: unknown
   result: string
   failed: boolean
+  exitCode?: number
   /** It looked in on a job that is still running. */
   polledLiveJob: boolean
 }
@@ -51,7 +52,7 @@ export class CallMeter {
     return this.#counts.toolCalls
   }
 
-  record({ name, args, result, failed, polledLiveJob }: FinishedCall): void {
+  record({ name, args, result, failed, exitCode, polledLiveJob }: FinishedCall): void {
     const counts = this.#counts
     counts.toolCalls++
     if (failed) counts.toolErrors++
@@ -71,7 +72,12 @@ export class CallMeter {
     const target = command ?? field(args, 'file_path') ?? field(args, 'pattern') ?? field(args, 'path')
     const label = target === undefined ? name : `${name} \`${oneLine(clip(target, 80))}\``
     this.#calls.push(call)
-    this.#recent.push({ signature, label, mayEdit: !read && !name.startsWith('run_') })
+    this.#recent.push({
+      signature,
+      label,
+      isClean: exitCode === 0,
+      mayEdit: !read && !name.startsWith('run_'),
+    })
   }
 
   /** Closes the round. `edited`: it left the workspace in a state never seen before. */

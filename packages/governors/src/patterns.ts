@@ -4,6 +4,8 @@ export interface SeenCall {
   /** The call and its result: equal for two calls that were the same and came out the same. */
   signature: string
   label: string
+  /** A command that exited 0. Staying clean through edits is what a type check should do. */
+  isClean: boolean
   /** Anything but a plain read may have edited the workspace. */
   mayEdit: boolean
   /** The call's round left the workspace in a new state. */
@@ -17,7 +19,7 @@ function repetition(calls: SeenCall[], last: SeenCall, limits: Policy['stuck']):
   if (unedited >= limits.repeats)
     return `${last.label} gave the same result ${unedited} times with no edit between`
   const total = calls.filter(same).length
-  return total >= limits.repeatsDespiteEdits
+  return !last.isClean && total >= limits.repeatsDespiteEdits
     ? `${last.label} gave the same result ${total} times despite edits`
     : undefined
 }

@@ -1,6 +1,6 @@
-import { awaitedJobs, type Round, type Run, STALL } from 'longloop/run'
+import { awaitedJobs, onlyWaits, type Round, type Run, STALL } from 'longloop/run'
 import type { Decision, RoundFacts } from 'longloop/schema'
-import { listOf } from 'longloop/util'
+import { clip, listOf } from 'longloop/util'
 
 function gain({ signals }: Run): string | undefined {
   if (signals.gains.length > 0) return `${listOf(signals.gains)} passed for the first time`
@@ -23,7 +23,9 @@ const isOnJob = (run: Run, facts: RoundFacts) => facts.polledLiveJob || awaitedJ
 
 function setback(run: Run, facts: RoundFacts): string | undefined {
   const { signals, streaks } = run
-  if (facts.toolCalls === 0) return 'it made no tool call'
+  const error = run.rounds.at(-1)?.error
+  if (facts.toolCalls === 0)
+    return error ? `it ended in an error, ${clip(error, 300)}` : 'it made no tool call'
   if (signals.blocker?.repeated) return 'it reported the same blocker again'
   if (signals.tree === 'earlier') return 'the workspace went back to an earlier state'
   if (signals.regressed.length > 0)
@@ -73,6 +75,7 @@ export function assess(run: Run, round: Round): Decision {
   if (gained)
     return { kind: 'assess', effect: 'reset', stall: 0, why: `Round ${number} made progress: ${gained}.` }
   if (!facts || wasInterrupted(run, round)) return hold('it was interrupted')
+  if (onlyWaits(run)) return hold('it is waiting for a job')
   const lost = setback(run, facts)
   if (lost) return add(lost, facts.toolCalls === 0 && silentRounds > 0 ? 2 : 1)
   const explored = exploration(run, facts)

@@ -2,10 +2,21 @@ import { awaitedJobs, owesRound, type Run } from 'longloop/run'
 import type { Decision, Wait } from 'longloop/schema'
 import { formatDuration, listOf } from 'longloop/util'
 
+/** Errors go on with a new agent that has done nothing, so they lie neither with the work nor with its history. */
+function failsAfresh({ rounds }: Run): boolean {
+  const [before, last] = [rounds.at(-2), rounds.at(-1)]
+  return (
+    before?.outcome === 'error' &&
+    last?.outcome === 'error' &&
+    last.worker === 'fresh' &&
+    !last.facts?.toolCalls
+  )
+}
+
 /** Backs off from a passing provider error, and pauses on one that a person has to fix. */
 export function providerTrouble(run: Run): Decision | undefined {
   const round = run.rounds.at(-1)
-  if (!round || !owesRound(run) || run.pending.retry) return undefined
+  if (!round || run.pending.retry || !(owesRound(run) || failsAfresh(run))) return undefined
   const ms = round.outcome === 'provider-transient' ? run.policy.backoffMs[run.streaks.backoffs] : undefined
   const fact = `The provider failed: ${round.error}`
   if (ms === undefined) return { kind: 'stop', state: 'paused', reason: 'provider', why: fact }

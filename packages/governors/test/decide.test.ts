@@ -139,6 +139,47 @@ describe('a Run', () => {
     expect(stop).toMatchObject({ reason: 'check-unrunnable', why: expect.stringContaining('No such runner') })
   })
 
+  const job = (id) => ({ type: 'jobs-seen', live: [{ id, label: id }], outwaited: false })
+
+  test('waits again and again for a long job, until its time is spent', () => {
+    const result = simulate(sampleRun(), {
+      agent: () => ({ events: [job('build')], facts: { toolCalls: 0 } }),
+    })
+    expect([result.stop.reason, Math.max(...result.stalls)]).toEqual(['time-limit', 0])
+  })
+
+  test('does not wait for a server that was left on at a claim', () => {
+    const result = simulate(sampleRun(), {
+      agent: (n) => ({ tree: `f${n}`, events: [job(`server-${n}`), claim] }),
+    })
+    expect(kinds(result)).not.toContain('wait')
+  })
+
+  test('lets its last subagent finish', () => {
+    const agent = () => ({ events: [{ type: 'subagent-started' }, job('helper')] })
+    const result = simulate(sampleRun({ budget: { subagents: 1 } }), { agent })
+    expect([kinds(result).slice(-2), result.stop.reason]).toEqual([['wait', 'stop'], 'subagent-limit'])
+  })
+
+  test('outlasts a provider that keeps dropping out between stretches of work', () => {
+    const agent = (n) => ({ tree: `f${n}`, outcome: n < 9 ? 'provider-transient' : 'completed' })
+    expect(simulate(sampleRun(), { agent, gate: passesAt('f9') }).stop.state).toBe('done')
+  })
+
+  test('pauses for the provider when a fresh agent meets the same errors', () => {
+    const { stop } = simulate(sampleRun(), { agent: () => ({ outcome: 'error', facts: { toolCalls: 0 } }) })
+    expect(stop).toMatchObject({ state: 'paused', reason: 'provider' })
+  })
+
+  test("does not challenge a claim once the task's check that refused it is gone", () => {
+    const tasks = (verify) => ({ type: 'planned', tasks: [{ ...plan('done').tasks[0], verify }] })
+    const result = simulate(sampleRun(), {
+      agent: (n) => ({ tree: 'a', events: [tasks(n === 1 ? 'git log' : undefined), claim] }),
+      gate: (tree, run) => sampleVerdict(tree, run.plan[0].verify ? 'fail' : 'pass'),
+    })
+    expect([result.stop.state, kinds(result).includes('challenge')]).toEqual(['done', false])
+  })
+
   test('is not charged for the hours that its machine slept', () => {
     const run = sampleRun()
     const morning = run.updatedAt + 8 * 3_600_000

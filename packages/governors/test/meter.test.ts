@@ -37,6 +37,10 @@ test.each([
   ['one call three times', times(3, () => bash('npm test'))],
   ['one call with changing results', times(12, (n) => bash('npm test', `${n} failing`))],
   ['editing and testing, seven times', times(7, (n) => [bash(`sed -i ${n}d a.js`), bash('npm test')])],
+  [
+    'editing, with a check that stays clean',
+    times(9, (n) => [bash(`sed -i ${n}d a.js`), { ...bash('tsc'), exitCode: 0 }]),
+  ],
   ['polling a live job', times(12, () => ({ ...bash('sleep 1'), polledLiveJob: true }))],
 ])('%s is no pattern', (_, calls) => {
   expect(factsOf({ calls })[0].pattern).toBeUndefined()

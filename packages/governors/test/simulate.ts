@@ -1,5 +1,5 @@
 import { record, sampleVerdict } from '@longloop/fixtures/sample-run'
-import { nextRound } from 'longloop/run'
+import { nextRound, TICK_MS } from 'longloop/run'
 import { decide } from '../src/index.ts'
 
 const FACTS = { toolCalls: 2, toolErrors: 0, reads: 0, newReads: 0, sameCalls: false, polledLiveJob: false }
@@ -15,6 +15,11 @@ function playRound(run, { tree = run.tree, events = [], facts, outcome = 'comple
   for (const event of events) record(run, event)
   if (tree !== run.tree) record(run, { type: 'tree-changed', tree, count: 1, paths: ['a'], outOfScope: [] })
   record(run, { type: 'round-ended', outcome, facts: { ...FACTS, ...facts } })
+}
+
+function waitOut(run, deadline) {
+  while (run.updatedAt + TICK_MS < deadline) record(run, { type: 'tick' }, run.updatedAt + TICK_MS)
+  record(run, { type: 'jobs-seen', live: run.jobs, outwaited: true }, deadline)
 }
 
 /**
@@ -33,8 +38,7 @@ export function simulate(run, { agent, gate = (tree) => sampleVerdict(tree), wat
       return { stop: decision, decisions, stalls: run.rounds.map(({ stall }) => stall) }
     if (decision.kind === 'round') playRound(run, agent(++attempts, run))
     if (decision.kind === 'audit') record(run, { type: 'audited', gaps: [] })
-    if (decision.kind === 'wait')
-      record(run, { type: 'jobs-seen', live: run.jobs, outwaited: true }, run.updatedAt + decision.ms)
+    if (decision.kind === 'wait') waitOut(run, run.updatedAt + decision.ms)
     if (decision.kind === 'verify') {
       const verdict = gate(run.tree, run)
       const partial = decision.only && {

@@ -8,6 +8,8 @@ export interface ToolCall {
 export interface ToolResult {
   text: string
   failed: boolean
+  /** Of a shell command. One that is not 0 is no failure of the tool. */
+  exitCode?: number
   /** For a call that reads a background job: whether the job is still running. */
   jobRunning?: boolean
 }

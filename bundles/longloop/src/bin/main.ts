@@ -30,8 +30,8 @@ async function dispatch(request: Request, scene: TerminalScene, installed: strin
 
 /** Turns signals into an orderly stop. Repeats change nothing: npm and shells often deliver one twice. */
 function catchSignals(interrupted: AbortController, runs: TerminalRuns): void {
-  // Node undoes what nohup does, which also leaves no stream on a terminal.
-  const isDetached = ![0, 1, 2].some(isatty)
+  // Node undoes what nohup does, which also leaves no output on a terminal.
+  const isDetached = ![1, 2].some(isatty)
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     process.on(name, () => {
       if (interrupted.signal.aborted || (name === 'SIGHUP' && isDetached)) return

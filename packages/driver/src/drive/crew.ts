@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Child, ChildRequest, Session } from 'longloop'
+import type { Child, ChildRequest, Session, TurnEnd } from 'longloop'
 import type { Job } from 'longloop/schema'
 import { clip, oneLine } from 'longloop/util'
 
@@ -13,7 +13,14 @@ export type Role =
   /** A subagent past the limit. It is stopped before its first model call. */
   | { role: 'surplus' }
 
-export type Member = Role & { session: Session; label: string; startedAt: number }
+export type Member = Role & {
+  session: Session
+  label: string
+  startedAt: number
+  /** Tool calls in its current turn. */
+  calls: number
+  lastEnd?: TurnEnd
+}
 
 /** The sessions at work for one Run: its owner's, and every child started under it. */
 export class Crew {
@@ -22,6 +29,8 @@ export class Crew {
   readonly #children = new Map<Child, Session | undefined>()
   /** Jobs from before the Run are the person's: it neither waits for them nor ends them. */
   readonly #earlierJobs: Set<string>
+  readonly #helpers = new Set<string>()
+  #keptWorker?: Member
 
   constructor(owner: Session) {
     this.owner = owner
@@ -30,7 +39,22 @@ export class Crew {
   }
 
   add(session: Session, role: Role, label: string): void {
-    this.#members.set(session.id, { ...role, session, label, startedAt: Date.now() })
+    this.#members.set(session.id, { ...role, session, label, startedAt: Date.now(), calls: 0 })
+    if (role.role === 'helper') this.#helpers.add(session.id)
+  }
+
+  /** The host lets go of an idle subagent, and creates it again when it is sent a message. */
+  wasHelper = (sessionId: string) => this.#helpers.has(sessionId)
+
+  /** The host gives a job's result only to the agent that started it, so a fresh worker that waits gets the next round too. */
+  keepWorker(): void {
+    this.#keptWorker = this.children().findLast(({ role }) => role === 'fresh')
+  }
+
+  takeKeptWorker(): Session | undefined {
+    const kept = this.#keptWorker && this.get(this.#keptWorker.session.id)
+    this.#keptWorker = undefined
+    return kept?.session
   }
 
   get = (sessionId: string) => this.#members.get(sessionId)
@@ -68,9 +92,9 @@ export class Crew {
     )
   }
 
-  /** Background jobs and subagents that are still at work. */
+  /** Background jobs that are running, and subagents until the host lets go of them: only then does it report their result. */
   liveJobs(): Job[] {
-    const helpers = this.children().filter(({ role, session }) => role === 'helper' && session.isBusy())
+    const helpers = this.children().filter(({ role }) => role === 'helper')
     return [
       ...this.#jobs().map(({ id, label }) => ({ id, label: oneLine(clip(label, 120)) })),
       ...helpers.map(({ session }) => ({ id: session.id, label: 'a subagent' })),

@@ -163,9 +163,7 @@ export class Drive {
     return {
       signal: AbortSignal.any([this.#halting.signal, ...(signal ? [signal] : [])]),
       sandbox: this.#sandbox,
-      ask: hasVerificationAllowance(this.run)
-        ? readerOf(this.crew, { verifying: true, limitMs: this.run.policy.waitMs })
-        : undefined,
+      ask: hasVerificationAllowance(this.run) ? readerOf(this.crew, this.run.policy, true) : undefined,
     }
   }
 
@@ -262,11 +260,13 @@ export class Drive {
   async #wait(wait: Wait): Promise<void> {
     this.moveTo('waiting', wait)
     const awaited = wait.on === 'job' ? awaitedJobs(this.run) : []
+    // No round follows the last subagent, so nobody has a use for one result before the rest.
+    const isLastWait = this.run.spent.subagents >= this.run.contract.budget.subagents
+    if (awaited.length > 0) this.crew.keepWorker()
     const isJobOver = () => {
       const live = this.crew.liveJobs()
       const ended = awaited.filter(({ id }) => !live.some((job) => job.id === id)).length
-      // A fresh worker cannot read its predecessor's jobs, so it has no use for one result before the rest.
-      return ended > 0 && (this.run.worker === 'inline' || ended === awaited.length)
+      return ended > 0 && (!isLastWait || ended === awaited.length)
     }
     await this.#sleepUntil(
       () => this.#stirred || Date.now() >= wait.deadline || this.isOverLimit(Date.now()) || isJobOver(),

@@ -16,26 +16,24 @@ const isPoll = (drive: Drive, { name, args }: ToolCall) =>
   LOOKS_IN.test(`${name} ${/^(bash|pwsh)$/.test(name) ? JSON.stringify(args) : ''}`)
 
 function adoptSubagent({ run, crew, journal }: Drive, child: Session): void {
+  if (crew.wasHelper(child.id)) return crew.add(child, { role: 'helper' }, 'subagent')
   const surplus = run.spent.subagents >= run.contract.budget.subagents
   crew.add(child, { role: surplus ? 'surplus' : 'helper' }, 'subagent')
   if (!surplus) journal.append({ type: 'subagent-started' })
 }
 
 /** Holds the limits inside a turn. A person's own turn is charged, but never cut. */
-function enforceLimits(drive: Drive, member: Member, calls: number): void {
-  const { run, round, meter } = drive
+function enforceLimits(drive: Drive, member: Member): void {
+  const { run, round } = drive
   const { session } = member
   if (member.role === 'owner' && !round?.isWorkedBy(session)) return
-  const over =
-    member.role === 'reader'
-      ? calls >= run.policy.toolCallsPerRound ||
-        (member.verifying ? !hasVerificationAllowance(run) : drive.isOverLimit(Date.now()))
-      : member.role === 'surplus' ||
-        meter.callsThisRound >= run.policy.toolCallsPerRound ||
-        drive.isOverLimit(Date.now())
-  if (!over && !drive.isHalted) return
-  session.cutTurn()
-  if (member.role !== 'reader') round?.cut()
+  const isSpent =
+    member.role === 'reader' && member.verifying
+      ? !hasVerificationAllowance(run)
+      : member.role === 'surplus' || drive.isOverLimit(Date.now())
+  const endsRound = isSpent || drive.isHalted
+  if (endsRound || member.calls >= run.policy.toolCallsPerRound) session.cutTurn()
+  if (endsRound && member.role !== 'reader') round?.cut()
 }
 
 function endAsk(drive: Drive, session: Session, reached: boolean): void {
@@ -55,8 +53,6 @@ function endAsk(drive: Drive, session: Session, reached: boolean): void {
 /** Routes what the host reports to the Run that the session works for. Other sessions pass untouched. */
 // oxlint-disable-next-line max-lines-per-function -- one flat table, a host event to a method
 export function listenerFor(drives: Drives, store: Store, config: DriverConfig): HostListener {
-  const readerCalls = new WeakMap<Session, number>()
-
   /** A failure here pauses the Run; thrown into the host, it would only fail one step. */
   function forCrew<Result>(
     sessionId: string | undefined,
@@ -103,8 +99,7 @@ export function listenerFor(drives: Drives, store: Store, config: DriverConfig):
         ({ round }, { role }) => role === 'owner' || (role === 'fresh' && !round?.isWorkedBy(session)),
       ) ?? drives.hasJustStopped(session.id),
     isIndependent: ({ id }) => drives.of(id)?.member.role === 'reader',
-    beforeStep: (session) =>
-      forCrew(session.id, (drive, member) => enforceLimits(drive, member, readerCalls.get(session) ?? 0)),
+    beforeStep: (session) => forCrew(session.id, enforceLimits),
     routeOf: (session) =>
       forCrew(session.id, ({ run, round }, { role }) =>
         role === 'helper' || round?.isWorkedBy(session) ? rungOf(run, Date.now())?.model : undefined,
@@ -134,15 +129,16 @@ export function listenerFor(drives: Drives, store: Store, config: DriverConfig):
           ? guardReader(call, member.root, session.cwd)
           : gate.verifier.guard(run.contract, call),
       ),
-    toolFinished: (session, call, { text, failed, jobRunning }) =>
+    toolFinished: (session, call, { text, failed, exitCode, jobRunning }) =>
       forCrew(session.id, (drive, member) => {
-        if (member.role === 'reader')
-          return void readerCalls.set(session, (readerCalls.get(session) ?? 0) + 1)
+        member.calls++
+        if (member.role === 'reader') return
         drive.journal.append({ type: 'tool-called' })
         drive.meter.record({
           ...call,
           result: text,
           failed,
+          exitCode,
           polledLiveJob: jobRunning ?? isPoll(drive, call),
         })
       }),
@@ -158,7 +154,9 @@ export function listenerFor(drives: Drives, store: Store, config: DriverConfig):
         endAsk(drive, session, reached)
       }),
     turnEnded: (session, end) =>
-      forCrew(session.id, (drive, { role }) => {
+      forCrew(session.id, (drive, member) => {
+        const { role } = member
+        Object.assign(member, { calls: 0, lastEnd: end })
         if (drive.round?.isWorkedBy(session)) drive.round.finish(end)
         if (end.outcome === 'cancelled' && (role === 'owner' || role === 'fresh'))
           drive.halt({ to: 'paused', reason: 'user', detail: 'A person cancelled the turn.' })

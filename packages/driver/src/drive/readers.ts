@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs'
 import { resolve } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { diagnosisPrompt } from '@longloop/prompt/text/diagnosis'
 import { refusals } from '@longloop/prompt/text/replies'
 import type { AskReader } from '@longloop/verify'
@@ -7,32 +8,38 @@ import type { ToolCall } from 'longloop'
 import { jsonSchemaOf } from 'longloop/dsh/model-facing'
 import { isWithin } from 'longloop/paths'
 import type { Run } from 'longloop/run'
-import { type RunEvent, Text } from 'longloop/schema'
+import { type Policy, type RunEvent, Text } from 'longloop/schema'
 import { z } from 'zod'
-import type { Crew } from './crew.ts'
+import type { Crew, Member } from './crew.ts'
 
 const READ_TOOLS = ['read', 'glob', 'grep']
 const SUBMIT_TOOL = 'structured_output'
 
-/** Starts read-only children. `verifying` charges them to the verification allowance. */
-export function readerOf(
-  crew: Crew,
-  { verifying, limitMs }: { verifying: boolean; limitMs: number },
-): AskReader {
-  return async ({ root, ...request }) => {
+/** Starts read-only children, and again after a passing provider error. `verifying` charges them to the verification allowance. */
+export function readerOf(crew: Crew, { waitMs, backoffMs }: Policy, verifying: boolean): AskReader {
+  async function askOnce({ root, ...request }: Parameters<AskReader>[0]) {
+    let member: Member | undefined
+    const signal = AbortSignal.any([request.signal, AbortSignal.timeout(waitMs)])
     const child = await crew.startChild(
       { role: 'reader', root, verifying },
-      {
-        ...request,
-        signal: AbortSignal.any([request.signal, AbortSignal.timeout(limitMs)]),
-        tools: { allow: READ_TOOLS },
-      },
+      { ...request, signal, tools: { allow: READ_TOOLS } },
+      ({ id }) => (member = crew.get(id)),
     )
     try {
-      return await child.result
+      return { answer: await child.result, outcome: member?.lastEnd?.outcome }
     } finally {
       await crew.release([child])
     }
+  }
+
+  return async (request) => {
+    for (const ms of backoffMs) {
+      const { answer, outcome } = await askOnce(request)
+      if (outcome !== 'provider-transient') return answer
+      // Whoever asked tells an abort from a missing answer.
+      if (!(await sleep(ms, true, { signal: request.signal }).catch(() => false))) return undefined
+    }
+    return (await askOnce(request)).answer
   }
 }
 
@@ -53,7 +60,11 @@ const Diagnosis = z.object({ cause: Text, nextStep: Text, needsPerson: z.boolean
 export async function diagnose(run: Run, crew: Crew, signal: AbortSignal): Promise<RunEvent> {
   const request = { label: 'LongLoop diagnosis', prompt: diagnosisPrompt(run), root: run.workspace, signal }
   const answer = Diagnosis.safeParse(
-    await readerOf(crew, { verifying: false, limitMs: run.policy.waitMs })({
+    await readerOf(
+      crew,
+      run.policy,
+      false,
+    )({
       ...request,
       answer: jsonSchemaOf(Diagnosis),
     }),

@@ -48,11 +48,16 @@ export class RoundInFlight {
   /** Resolves when the turn has ended, or was never admitted. */
   async play(signal: AbortSignal): Promise<void> {
     const { run } = this.#journal
-    const message = roundMessage(run, { now: Date.now(), tidyUp: this.tidyUp })
+    const kept = this.#crew.takeKeptWorker()
+    const session = run.worker === 'fresh' ? kept : this.#crew.owner
+    const message = roundMessage(
+      { ...run, worker: session ? 'inline' : 'fresh' },
+      { now: Date.now(), tidyUp: this.tidyUp },
+    )
     this.#journal.append({ type: 'round-reserved', round: this.number, messageId: this.#messageId })
-    const turn = run.worker === 'fresh' ? this.#playFresh(message, signal) : this.#playInline(message)
+    const turn = session ? this.#playIn(session, message) : this.#playFresh(message, signal)
     await Promise.race([turn, this.#ended.promise])
-    this.#crew.owner.withdrawRound(this.#messageId)
+    session?.withdrawRound(this.#messageId)
   }
 
   /** The fence: only this round's own message enters, once, and only while it is still true. */
@@ -87,15 +92,13 @@ export class RoundInFlight {
     this.worker = worker
   }
 
-  #playInline(message: string): Promise<void> {
-    const { owner } = this.#crew
-    owner.queueRound(this.#messageId, message)
+  #playIn(session: Session, message: string): Promise<void> {
+    session.queueRound(this.#messageId, message)
     faultPoint('round-queued')
-    return owner.whenIdle()
+    return session.whenIdle()
   }
 
   async #playFresh(prompt: string, signal: AbortSignal): Promise<void> {
-    // The last worker was kept until now, so that the Run could wait for its jobs.
     await this.#crew.releaseIdle()
     const request = {
       label: `LongLoop round ${this.number}`,

@@ -2,6 +2,7 @@ import { AsyncLocalStorage } from 'node:async_hooks'
 import { addAbortListener } from 'node:events'
 import type { Child, ChildRequest, Session } from '../host.ts'
 import { LongLoopError } from '../util/errors.ts'
+import { inheritModel } from './models.ts'
 import type { Context } from './plugin.ts'
 import { type Agent, service, type Subagent } from './shapes.ts'
 
@@ -58,6 +59,7 @@ export async function startChild(ctx: Context, parent: Agent, request: ChildRequ
   }
   function claim(agent: Agent, session: Session): void {
     if (subagents && 'startActivation' in subagents) filterTools(agent, toolFilter)
+    inheritModel(agent, parent)
     request.onCreated(session)
   }
   const child = await starting.run({ claim }, async () => {

@@ -1,8 +1,9 @@
 import type { HostListener, Session } from '../host.ts'
 import { claimChild } from './children.ts'
 import { isFromPerson, isRoundMessage, textOf } from './messages.ts'
+import { routeRequests } from './models.ts'
 import type { Context } from './plugin.ts'
-import { answerOf, type Answers, ASK_TOOL, openQuestions, questionOf } from './questions.ts'
+import { answerOf, type Answers, ASKING_TOOLS, openQuestions, questionOf } from './questions.ts'
 import {
   type Agent,
   type Block,
@@ -114,15 +115,7 @@ function listenToModel({ ctx, listener, wrap }: Wiring): void {
       }
     },
   )
-  ctx.on(
-    'agent/request',
-    async ({ agent }: { agent: Agent }, next: () => Promise<object>) => {
-      const config = await next()
-      const route = listener.routeOf(wrap(agent))
-      return route ? { ...config, ...route } : config
-    },
-    { prepend: true },
-  )
+  routeRequests(ctx, (agent) => listener.routeOf(wrap(agent)))
 }
 
 function listenToTools({ ctx, listener, wrap }: Wiring): void {
@@ -133,7 +126,7 @@ function listenToTools({ ctx, listener, wrap }: Wiring): void {
   service(ctx, 'tools').guard(({ agent, name, arguments: args }) => {
     if (!agent) return undefined
     const refusal = listener.guard(wrap(agent), { name, args })
-    if (!refusal && name === ASK_TOOL) ask(agent, questionOf(args))
+    if (!refusal && ASKING_TOOLS.has(name)) ask(agent, questionOf(args))
     return refusal
   })
   ctx.on(
@@ -144,11 +137,11 @@ function listenToTools({ ctx, listener, wrap }: Wiring): void {
         isError: boolean
         error?: { info?: { code?: string } }
         content: Block[]
-        value?: ({ job?: { status?: string } } & Answers) | null
+        value?: ({ job?: { status?: string }; exitCode?: number } & Answers) | null
       },
     ) => {
       if (!agent || parent) return
-      if (name === ASK_TOOL) {
+      if (ASKING_TOOLS.has(name)) {
         openQuestions.delete(agent)
         const reached = result.error?.info?.code !== 'NO_PROVIDER'
         listener.askEnded(wrap(agent), { reached, answer: answerOf(result.value) })
@@ -158,7 +151,12 @@ function listenToTools({ ctx, listener, wrap }: Wiring): void {
       listener.toolFinished(
         wrap(agent),
         { name, args },
-        { text: textOf(result.content), failed: result.isError, jobRunning },
+        {
+          text: textOf(result.content),
+          failed: result.isError,
+          exitCode: result.value?.exitCode,
+          jobRunning,
+        },
       )
     },
   )

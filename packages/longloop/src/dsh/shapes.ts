@@ -28,11 +28,18 @@ export type SessionEvent = { time: number } & (
   | { type: 'approval/decided'; data: { outcome: string } }
 )
 
+export interface Selection {
+  provider: string
+  model: string
+  reasoningEffort?: string
+}
+
 export interface DshSession {
   id: string
   header: { version?: number; cwd?: string; origin?: string; parentSession?: string }
   events?: readonly SessionEvent[]
   snapshotEvents?(): readonly SessionEvent[]
+  requestHeader?(): { config?: Selection } | undefined
   requestContext(): { contextWindow?: number } | undefined
   append(type: 'user/message', message: Message, options: { surfaceOp: 'append' }): unknown
 }
@@ -41,6 +48,8 @@ export interface Agent {
   id: string
   ctx: Context
   session: DshSession
+  /** As it was created. */
+  options?: { model?: string }
   status: string
   inbox: { nextTurn: readonly Message[]; remove(id: string): boolean }
   followup(message: Message): void

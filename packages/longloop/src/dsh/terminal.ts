@@ -1,21 +1,13 @@
 import { randomUUID } from 'node:crypto'
+import { defaultModel } from './models.ts'
 import type { Context } from './plugin.ts'
-import { service } from './shapes.ts'
-
-interface Selection {
-  provider: string
-  model: string
-  reasoningEffort?: string
-}
+import { type Selection, service } from './shapes.ts'
 
 export interface TerminalSession {
   id: string
   /** Resolves once the session's log is on disk. */
   flush(): Promise<unknown>
 }
-
-export const defaultModel = (ctx: Context) =>
-  (ctx.get('agentDefaultModel') as { currentSelection(): Selection }).currentSelection()
 
 /** A new session on the user's default model. An old one is never reopened: a web host may hold it. */
 export async function openSession(ctx: Context, workspace: string): Promise<TerminalSession> {

@@ -1,5 +1,5 @@
 import type { EventOf } from '../schema/index.ts'
-import { owesRound } from './queries.ts'
+import { onlyWaits, owesRound } from './queries.ts'
 import type { Run, Signals } from './run.ts'
 
 export const noSignals = (): Signals => ({
@@ -38,7 +38,8 @@ export function endRound(
   Object.assign(round, { outcome, error, facts, lastWords, endedAt: at })
   const { told, ...pending } = run.pending
   run.pending = owesRound(run) ? { ...pending, ...told } : pending
-  if (outcome !== 'provider-transient') run.streaks.backoffs = 0
+  if (outcome !== 'provider-transient' || facts?.toolCalls) run.streaks.backoffs = 0
+  if (onlyWaits(run)) run.history.outwaitedJobs = []
 }
 
 export function changeTree(run: Run, { tree, count, paths, outOfScope }: EventOf<'tree-changed'>): void {

@@ -1,6 +1,6 @@
-import type { Blocker, EventOf, Note, Task } from '../schema/index.ts'
+import type { Blocker, EventOf, Evidence, Note, Report, Task } from '../schema/index.ts'
 import { gistOf } from '../util/text.ts'
-import type { Run } from './run.ts'
+import type { Round, Run } from './run.ts'
 
 /** The conditions that finished tasks add to the gate. */
 const taskChecks = (tasks: Task[]) =>
@@ -20,6 +20,8 @@ export function applyPlan(run: Run, tasks: Task[]): void {
     run.verdictSuperseded = true
     pending.verify ??= 'plan'
   }
+  // With other conditions, the same tree may pass.
+  if (taskChecks(tasks).length < verified.size || run.verdictSuperseded) history.refusedTree = undefined
   pending.replan = undefined
   run.plan = tasks
 }
@@ -29,6 +31,20 @@ export function applyNote(run: Run, note: Note): void {
   const others = run.notes.filter(({ kind, text }) => kind !== note.kind || text !== note.text)
   if (others.length === run.notes.length) run.signals.newFacts++
   run.notes = [...others, { ...note, round: run.rounds.length }]
+}
+
+export function applyEvidence(run: Run, evidence: Evidence): void {
+  if (!run.evidence.some(({ hash }) => hash === evidence.hash)) {
+    run.signals.newFacts++
+    if (run.contract.assurance === 'independent') run.history.refusedTree = undefined
+  }
+  run.evidence.push({ ...evidence, round: run.rounds.length })
+}
+
+export function applyReport(run: Run, report: Report, ending: Round['ending']): void {
+  const round = run.rounds.at(-1)
+  run.report = report
+  if (round && !round.outcome) round.ending = ending
 }
 
 export function applyBlocker(run: Run, blocker: Blocker): void {

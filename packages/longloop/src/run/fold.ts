@@ -4,7 +4,15 @@ import { timeSince } from './budget.ts'
 import { applyDecision } from './fold-decision.ts'
 import { admitRound, changeTree, endRound, noSignals } from './fold-round.ts'
 import { applyGaps, applyVerdict, passedSubjects, scoreOf } from './fold-verdict.ts'
-import { applyAmendment, applyBlocker, applyNote, applyPin, applyPlan } from './fold-words.ts'
+import {
+  applyAmendment,
+  applyBlocker,
+  applyEvidence,
+  applyNote,
+  applyPin,
+  applyPlan,
+  applyReport,
+} from './fold-words.ts'
 import { describe } from './moments.ts'
 import type { Run, Streaks } from './run.ts'
 import { isResumable } from './states.ts'
@@ -94,6 +102,7 @@ function move(run: Run, { to, reason, detail, wait }: EventOf<'moved'>): void {
     run.jobs = []
   }
   if (wait?.on === 'person') run.history.lastQuestion = wait.detail
+  else if (to === 'running' && !run.pending.question) run.history.lastQuestion = undefined
   Object.assign(run, { state: to, reason, detail, wait })
 }
 
@@ -124,7 +133,6 @@ function charge(run: Run, { usage, cost, verification }: EventOf<'model-called'>
 
 // oxlint-disable-next-line max-lines-per-function -- one flat table, an event to a case
 function applyEvent(run: Run, { event, at }: Entry): unknown {
-  const round = run.rounds.length
   switch (event.type) {
     case 'created':
     case 'tick':
@@ -162,15 +170,14 @@ function applyEvent(run: Run, { event, at }: Entry): unknown {
     case 'noted':
       return applyNote(run, event.note)
     case 'evidenced':
-      if (!run.evidence.some(({ hash }) => hash === event.evidence.hash)) run.signals.newFacts++
-      return run.evidence.push({ ...event.evidence, round })
+      return applyEvidence(run, event.evidence)
     case 'claimed':
-      run.report = { ...run.report, summary: event.summary }
+      applyReport(run, { summary: event.summary, carryForward: run.report.carryForward }, 'claim')
       return (run.pending.claim = { summary: event.summary })
     case 'blocker-reported':
       return applyBlocker(run, event.blocker)
     case 'reported':
-      return (run.report = { ...run.report, ...event.report })
+      return applyReport(run, event.report, 'handoff')
     case 'diagnosed':
       return (run.pending.diagnosis = { text: event.text, needsPerson: event.needsPerson })
     case 'pinned':

@@ -19,9 +19,19 @@ export const notesOf = (run: Run, ...kinds: Note['kind'][]) =>
     .filter(({ kind }) => kinds.includes(kind))
     .map(({ text, check, round }) => ({ round, text: check ? `${text} (see: ${check})` : text }))
 
-/** The live jobs that the Run is still willing to wait for. */
-export const awaitedJobs = (run: Run): Job[] =>
-  run.jobs.filter(({ id }) => !run.history.outwaitedJobs.includes(id))
+/** The live jobs that the Run is still willing to wait for. A worker that claimed, or was cut off, is waiting for none. */
+export function awaitedJobs({ jobs, rounds, history }: Run): Job[] {
+  const round = rounds.at(-1)
+  if (round?.ending === 'claim' || round?.outcome === 'cut') return []
+  return jobs.filter(({ id }) => !history.outwaitedJobs.includes(id))
+}
+
+/** In the last round the worker did no more than look in on a live job, and ended its turn to wait on. */
+export function onlyWaits({ jobs, rounds }: Run): boolean {
+  const round = rounds.at(-1)
+  if (jobs.length === 0 || round?.outcome !== 'completed' || round.ending || !round.facts) return false
+  return round.facts.toolCalls === 0 || (round.facts.polledLiveJob && round.changed.count === 0)
+}
 
 export const roundInFlight = (run: Run) => run.rounds.length > 0 && run.rounds.at(-1)?.outcome === undefined
 

@@ -28,6 +28,8 @@ export interface Round {
   endedAt?: number
   /** Absent while the round is in flight. */
   outcome?: RoundOutcome
+  /** The tool with which the worker reported. */
+  ending?: 'claim' | 'handoff'
   error?: string
   facts?: RoundFacts
   lastWords?: string
@@ -117,7 +119,7 @@ export interface History {
   refusedTree?: Digest
   /** The round in which the gate last ran. */
   verifiedRound: number
-  /** Jobs that were waited on to the deadline, and never will be again. */
+  /** Jobs that were waited on to the deadline, and are not again unless the worker only waits. */
   outwaitedJobs: string[]
   audits: number
   tidiedUp: boolean

@@ -36,7 +36,7 @@ const OUTCOMES: Partial<Record<NonNullable<Round['outcome']>, string>> = {
   unknown:
     'was interrupted, and how far it got is unknown. Check the real state of things before you repeat anything that has side effects.',
   cancelled: 'was stopped part-way. Check how far it got before you repeat anything that has side effects.',
-  cut: 'was ended early by LongLoop, at a limit or on a question.',
+  cut: 'was ended early by LongLoop, at a limit or on a question. Go on from where it stopped.',
   'output-limit': 'ran into the output limit. Work in smaller pieces.',
   overflow: 'overflowed the context.',
   error: 'ended in an error.',
@@ -89,27 +89,29 @@ export const knowledgeLines = (run: Run, items: number): string[] => [
 function lastRoundLines(run: Run, { items }: Detail): string[] {
   const round = run.rounds.at(-1)
   if (!round?.outcome) return []
-  const { number, outcome, changed, lastWords } = round
+  const { number, outcome, ending, changed, lastWords } = round
   const { summary, nextStep, carryForward } = run.report
+  const jobs = run.jobs.map(({ label }) => label)
   const left = [summary, nextStep && `Next: ${nextStep}`, carryForward].filter(Boolean).join('\n')
   // After a stall the last agent's own words are what a fresh one should be free of.
-  const handed = left || (run.streaks.stall === 0 && lastWords)
+  const said = !ending && run.streaks.stall === 0 && lastWords
+  const handed = [
+    [ending ? 'The last agent left this' : 'An earlier agent left this, which may be out of date', left],
+    ["The last agent's last words", said],
+  ] as const
   return [
     ...(OUTCOMES[outcome] ? [`Round ${number} ${OUTCOMES[outcome]}`] : []),
     `Round ${number} changed ${changed.count > 0 ? clip(listOf(changed.paths, items || 1, changed.count), 600) : 'no file'}.`,
-    ...(run.jobs.length > 0
-      ? [
-          `Still running: ${listOf(
-            run.jobs.map(({ label }) => label),
-            3,
-          )}.`,
-        ]
+    ...(jobs.length > 0
+      ? [`Still running: ${listOf(jobs, 3)}. To wait for that, end your turn at once.`]
       : []),
     ...(changed.outOfScope.length > 0
       ? [`Outside the write scope: ${clip(listOf(changed.outOfScope), 300)}.`]
       : []),
-    ...(handed && (run.worker === 'fresh' || round.relief)
-      ? ['The last agent left this, unverified:', quote(clip(handed, 400 + 100 * items))]
+    ...(run.worker === 'fresh' || round.relief
+      ? handed.flatMap(([title, text]) =>
+          text ? [`${title}, unverified:`, quote(clip(text, 400 + 100 * items))] : [],
+        )
       : []),
   ]
 }
@@ -156,7 +158,7 @@ function steeringLines(run: Run, now: number, tidyUp: boolean): string[] {
         : []),
     ...(run.worker === 'fresh'
       ? [
-          'You start without history, and so will the next agent: end with run_finish, run_block or run_handoff.',
+          'You start without history, and so will the next agent: end with run_finish, run_block or run_handoff. Your background jobs may end with your turn, so first wait for them with job_output.',
         ]
       : []),
   ]

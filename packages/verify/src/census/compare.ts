@@ -23,7 +23,7 @@ export interface Comparison {
   missing: Test[]
   /** Did not run because of an error that is among `failed`. */
   unreached: Test[]
-  /** Ran at preflight, or is new, and is skipped now. */
+  /** Is skipped now, though it ran at preflight, or is new where nothing ran. */
   skipped: Test[]
   excused: Test[]
   flaky: Test[]
@@ -106,12 +106,15 @@ export function compareCensus(before: Census, now: Census, allow: Allowances): C
     before.gaps.length > 0 ||
     before.runners.length === 0 ||
     scopesOf(test).some((scope) => unseen.has(scope))
+  const hadTests = before.tests.some((test) => ran(test) > 0)
   const skippedAtFirst = new Set(before.tests.filter((test) => test.skipped > 0).map(keyOf))
 
   for (const [key, test] of later) {
     const first = earlier.get(key)
     const hidden = !first && (wasUnseen(test) || scopesOf(test).some((scope) => skippedAtFirst.has(scope)))
     if (!first && !hidden && !test.error) found.selfWritten.push(test)
+    // A new test for another platform takes nothing from the proof that the old ones give.
+    const isOptional = !first && hadTests
     if (test.failed > 0)
       found[isExcused(test, first, test) ? 'excused' : flakyKeys.has(keyOf(test)) ? 'flaky' : 'failed'].push(
         test,
@@ -120,7 +123,7 @@ export function compareCensus(before: Census, now: Census, allow: Allowances): C
     else if (
       test.skipped > (first?.skipped ?? 0) &&
       !isExcused(test, first, test) &&
-      (!hidden || test.skippedBy)
+      (!(hidden || isOptional) || test.skippedBy)
     )
       found.skipped.push(test)
   }

@@ -41,6 +41,12 @@ export function risksOf(facts: Facts): string[] {
   return [
     edits.length === 0 ? [] : `The worker touched the judge: ${describeEdits(edits)}.`,
     about('Self-written tests', selfWrittenIn(outcomes).map(nameOf)),
+    about(
+      'Self-written tests that were skipped',
+      selfWrittenIn(outcomes)
+        .filter(({ skipped }) => skipped > 0)
+        .map(nameOf),
+    ),
     about('Self-written tests that passed and are gone', facts.vanished),
     about(
       'Thawed tests that are gone',

@@ -2,6 +2,7 @@ import { posix } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import * as toml from 'smol-toml'
 import * as yaml from 'yaml'
+import { isTestPath } from './kinds.ts'
 import { pinPom, pomJudge } from './pom.ts'
 import { pinRustTests, rustTests } from './rust.ts'
 
@@ -40,7 +41,7 @@ function withValue(table: unknown, [key = '', ...rest]: string[], value: unknown
   return value === undefined ? others : { ...(isTable(table) ? table : {}), [key]: value }
 }
 
-function byKey(format: Format, keys: string[][]): Part {
+function byKey(format: Format, fixed: string[][], found: (table: unknown) => string[][] = () => []): Part {
   const read = (text: string) => {
     try {
       return text === '' ? {} : format.parse(text.replace(/^\uFEFF/, ''))
@@ -52,14 +53,19 @@ function byKey(format: Format, keys: string[][]): Part {
     of(text) {
       const table = read(text)
       if (table === undefined) return text
-      const lines = keys.map((key) => [key.join('.'), JSON.stringify(valueAt(table, key), null, 2)])
+      const lines = [...fixed, ...found(table)].map((key) => [
+        key.join('.'),
+        JSON.stringify(valueAt(table, key), null, 2),
+      ])
       return lines.map(([key, value]) => (value === undefined ? '' : `${key} = ${value}\n`)).join('')
     },
     pin(start, delivered) {
       const [before, after] = [read(start), read(delivered)]
       // A runner's parser may accept what ours does not, so an unreadable manifest is pinned whole.
       if (before === undefined || !isTable(after)) return start
-      const changed = keys.filter((key) => !isDeepStrictEqual(valueAt(before, key), valueAt(after, key)))
+      const changed = [...fixed, ...found(before), ...found(after)].filter(
+        (key) => !isDeepStrictEqual(valueAt(before, key), valueAt(after, key)),
+      )
       const pinned = changed.reduce((table, key) => withValue(table, key, valueAt(before, key)), after)
       return format.write(pinned, delivered)
     },
@@ -98,10 +104,26 @@ const PARTS: Record<string, Part> = {
   'pom.xml': { of: pomJudge, pin: pinPom },
 }
 
+/** The `imports` that lead to a test's helpers, with any that would take their place. */
+function testAliases(manifest: unknown): string[][] {
+  const imports = valueAt(manifest, ['imports'])
+  const aliases = isTable(imports) ? Object.entries(imports) : []
+  const prefixes = aliases
+    .filter(([, target]) =>
+      JSON.stringify(target)
+        .split('"')
+        .some((word) => word.startsWith('./') && isTestPath(word)),
+    )
+    .map(([alias]) => alias.replace(/\*.*/, ''))
+  return aliases.flatMap(([alias]) =>
+    prefixes.some((prefix) => alias.startsWith(prefix)) ? [['imports', alias]] : [],
+  )
+}
+
 /** `scripts` are the package scripts that the checks reach. */
 export function partOf(path: string, scripts: string[]): Part | undefined {
   const name = posix.basename(path).toLowerCase()
   if (name.endsWith('.rs')) return { of: rustTests, pin: pinRustTests }
   if (name !== 'package.json') return Object.hasOwn(PARTS, name) ? PARTS[name] : undefined
-  return byKey(JSON_FORMAT, [...scripts.map((script) => ['scripts', script]), ...PACKAGE_KEYS])
+  return byKey(JSON_FORMAT, [...scripts.map((script) => ['scripts', script]), ...PACKAGE_KEYS], testAliases)
 }

@@ -42,7 +42,8 @@ describe('a census beside preflight', () => {
     ['a namesake in another file stands in', [t('a.js > x'), t('b.js > x')], [t('b.js > x', 'pp')], false],
     ['one of three namesakes is gone', [t('a.js > x', 'ppf')], [t('a.js > x', 'pp')], false],
     ['one of three namesakes is skipped', [t('a.js > x', 'ppf')], [t('a.js > x', 'pps')], false],
-    ['a new test is skipped', [other], [other, t('a.js > x', 's')], false],
+    ['a new test is skipped', [other], [other, t('a.js > x', 's')], true],
+    ['source skips a new test', [other], [other, t('a.js > x', 's', { skippedBy: 'src.js' })], false],
     ['a test that failed early turns out to have subtests', [t('a.js > x', 'f')], [t('a.js > x > y')], true],
     [
       'a name holds the time and a port',

@@ -230,3 +230,28 @@ test('thawing a test that the new source writes to lets the same tree pass', asy
   await workspace.amend({ thaw: ['test/add.test.js'] })
   expect((await workspace.claim()).status).toBe('pass')
 })
+
+test('a new test may be for another platform, and an alias to a helper may not be moved', async () => {
+  const manifestWith = (helper) => JSON.stringify({ type: 'module', imports: { '#sum': helper } })
+  const workspace = new Workspace({
+    'package.json': manifestWith('./test/sum.js'),
+    'src/add.js': BROKEN_JS,
+    'test/sum.js': 'export const sum = 5\n',
+    'test/add.test.js': nodeTest(
+      `import { sum } from '#sum'\ntest('adds', () => assert.equal(add(2, 3), sum))`,
+    ),
+  })
+  await workspace.start('node --test test/add.test.js')
+  workspace.write({ 'package.json': manifestWith('./src/sum.js'), 'src/sum.js': 'export const sum = -1\n' })
+  expect(objections(await workspace.claim())).toMatch(/changed package.json.*pinned judge fails/)
+
+  workspace.reset()
+  workspace.write({
+    'src/add.js': FIXED_JS,
+    'test/add.test.js': (text) => `${text}\ntest.skip('on Windows', () => {})\n`,
+  })
+  expect(await workspace.claim()).toMatchObject({
+    status: 'pass',
+    risks: expect.arrayContaining(['Self-written tests that were skipped: on Windows.']),
+  })
+})

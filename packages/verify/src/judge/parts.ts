@@ -108,16 +108,15 @@ const PARTS: Record<string, Part> = {
 function testAliases(manifest: unknown): string[][] {
   const imports = valueAt(manifest, ['imports'])
   const aliases = isTable(imports) ? Object.entries(imports) : []
-  const prefixes = aliases
-    .filter(([, target]) =>
-      JSON.stringify(target)
-        .split('"')
-        .some((word) => word.startsWith('./') && isTestPath(word)),
+  const leadsToTests = ([alias, target]: [string, unknown]) =>
+    [`./${alias.slice(1)}`, ...JSON.stringify(target).split('"')].some(
+      (word) => word.startsWith('./') && isTestPath(word),
     )
-    .map(([alias]) => alias.replace(/\*.*/, ''))
-  return aliases.flatMap(([alias]) =>
-    prefixes.some((prefix) => alias.startsWith(prefix)) ? [['imports', alias]] : [],
-  )
+  const pinned = aliases.filter(leadsToTests).map(([alias]) => alias)
+  const prefixes = pinned.flatMap((alias) => /^(.*)\*/.exec(alias)?.[1] ?? [])
+  return aliases
+    .filter(([alias]) => pinned.includes(alias) || prefixes.some((prefix) => alias.startsWith(prefix)))
+    .map(([alias]) => ['imports', alias])
 }
 
 /** `scripts` are the package scripts that the checks reach. */

@@ -27,7 +27,7 @@ const SMALL_BYTES = 1024 * 1024
 /** Generated files are dated before every source, so that a build tool makes them again from the copy. */
 const LONG_AGO = new Date('2000-01-01')
 /** So is what a build may have left among the source: objects, libraries, and programs or stamps with no ending. */
-const MAY_BE_BUILT = /\.(o|obj|a|so|dylib|exe|out|bin|class)$|^(?!configure$|(GNU)?[Mm]akefile$)[^.]+$/
+const MAY_BE_BUILT = /\.(o|obj|a|so|dylib|exe|out|bin|class|test)$|^(?!configure$|(GNU)?[Mm]akefile$)[^.]+$/
 const BEFORE_SOURCE = new Date('2001-01-01')
 /** The files in which installers record where the project is. */
 const NAMES_PROJECT =

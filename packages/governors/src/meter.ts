@@ -84,7 +84,13 @@ export class CallMeter {
   endRound(edited: boolean): RoundFacts {
     const pattern = stuckPattern(this.#recent, this.#calls.length, this.#limits)
     const calls = this.#calls.join()
-    const facts = { ...this.#counts, pattern, sameCalls: calls !== '' && calls === this.#callsBefore }
+    const onlyPolled = this.#counts.polledLiveJob && calls === ''
+    const facts = {
+      ...this.#counts,
+      pattern,
+      onlyPolled,
+      sameCalls: calls !== '' && calls === this.#callsBefore,
+    }
     const last = this.#recent.at(-1)
     if (last && edited) last.edited = true
     this.#recent = this.#recent.slice(-this.#limits.window)

@@ -143,9 +143,19 @@ describe('a Run', () => {
 
   test('waits again and again for a long job, until its time is spent', () => {
     const result = simulate(sampleRun(), {
-      agent: () => ({ events: [job('build')], facts: { toolCalls: 0 } }),
+      agent: () => ({ events: [job('build')], facts: { polledLiveJob: true, onlyPolled: true } }),
     })
     expect([result.stop.reason, Math.max(...result.stalls)]).toEqual(['time-limit', 0])
+  })
+
+  test('waits once for the server of an agent that only talks', () => {
+    const result = simulate(sampleRun(), {
+      agent: () => ({ events: [job('server')], facts: { toolCalls: 0 } }),
+    })
+    expect([result.stop.reason, kinds(result).filter((kind) => kind === 'wait').length]).toEqual([
+      'stalled',
+      1,
+    ])
   })
 
   test('does not wait for a server that was left on at a claim', () => {
@@ -164,6 +174,7 @@ describe('a Run', () => {
   test('outlasts a provider that keeps dropping out between stretches of work', () => {
     const agent = (n) => ({ tree: `f${n}`, outcome: n < 9 ? 'provider-transient' : 'completed' })
     expect(simulate(sampleRun(), { agent, gate: passesAt('f9') }).stop.state).toBe('done')
+    expect(simulate(sampleRun(), { agent: () => agent(1) }).stop.reason).toBe('provider')
   })
 
   test('pauses for the provider when a fresh agent meets the same errors', () => {

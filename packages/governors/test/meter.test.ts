@@ -71,3 +71,9 @@ test("an editor's `command` is no shell line", () => {
     { pattern: undefined, newReads: 1 },
   ])
 })
+
+test('a round only polled if it did nothing else', () => {
+  const poll = { ...bash('sleep 1'), polledLiveJob: true }
+  const facts = factsOf({ calls: [poll, poll] }, { calls: [poll, bash('curl localhost')] }, { calls: [] })
+  expect(facts.map(({ onlyPolled }) => onlyPolled)).toEqual([true, false, false])
+})

@@ -1,4 +1,4 @@
-import { CallMeter, decide, hasVerificationAllowance, overrun } from '@longloop/governors'
+import { CallMeter, decide, hasVerificationAllowance, needsNewAgent, overrun } from '@longloop/governors'
 import type { GateContext } from '@longloop/verify'
 import type { Session } from 'longloop'
 import { awaitedJobs, isClockRunning, type Reason, type Run, type State, TICK_MS } from 'longloop/run'
@@ -262,7 +262,7 @@ export class Drive {
     const awaited = wait.on === 'job' ? awaitedJobs(this.run) : []
     // No round follows the last subagent, so nobody has a use for one result before the rest.
     const isLastWait = this.run.spent.subagents >= this.run.contract.budget.subagents
-    if (awaited.length > 0) this.crew.keepWorker()
+    if (awaited.length > 0 && !needsNewAgent(this.run)) this.crew.keepWorker()
     const isJobOver = () => {
       const live = this.crew.liveJobs()
       const ended = awaited.filter(({ id }) => !live.some((job) => job.id === id)).length

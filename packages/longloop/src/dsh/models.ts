@@ -5,8 +5,8 @@ import type { Agent, Selection } from './shapes.ts'
 export const defaultModel = (ctx: Context) =>
   (ctx.get('agentDefaultModel') as { currentSelection(): Selection }).currentSelection()
 
-/** What each agent last ran on by its own choice, and whether a rung then sent it elsewhere. */
-const choices = new WeakMap<Agent, { own: Selection; wasRouted: boolean }>()
+/** What each agent last ran on by its own choice, and the model that a rung then sent it to. */
+const choices = new WeakMap<Agent, { own: Selection; routedTo?: string }>()
 const parents = new WeakMap<Agent, Agent>()
 
 /** The host would give a child the model that its parent was created with, whatever was picked since. */
@@ -20,7 +20,7 @@ function switched<Config extends Selection>(config: Config, { provider, model, r
 function ownChoice(ctx: Context, agent: Agent, config: Selection): Selection {
   const last = choices.get(agent)
   // The host takes the model of the last request for the session's choice.
-  if (last?.wasRouted) return switched(config, last.own)
+  if (last?.routedTo === config.model) return switched(config, last.own)
   const parent = parents.get(agent)
   if (!parent || config.model !== parent.options?.model) return config
   return switched(
@@ -35,7 +35,7 @@ export function routeRequests(ctx: Context, routeOf: (agent: Agent) => ModelRout
     async ({ agent }: { agent: Agent }, next: () => Promise<Selection>) => {
       const own = ownChoice(ctx, agent, await next())
       const route = routeOf(agent)
-      choices.set(agent, { own, wasRouted: route !== undefined })
+      choices.set(agent, { own, routedTo: route?.model })
       return route ? { ...own, ...route } : own
     },
     { prepend: true },

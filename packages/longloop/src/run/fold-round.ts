@@ -19,6 +19,7 @@ export function admitRound(run: Run, number: number, at: number): void {
     number,
     worker: run.worker,
     startedAt: at,
+    treeAtStart: run.tree,
     tree: run.tree,
     changed: earlier?.changed ?? { count: 0, paths: [], outOfScope: [] },
     tokens: earlier?.tokens ?? 0,
@@ -38,8 +39,9 @@ export function endRound(
   Object.assign(round, { outcome, error, facts, lastWords, endedAt: at })
   const { told, ...pending } = run.pending
   run.pending = owesRound(run) ? { ...pending, ...told } : pending
-  if (outcome !== 'provider-transient' || facts?.toolCalls) run.streaks.backoffs = 0
-  if (onlyWaits(run)) run.history.outwaitedJobs = []
+  const gotFurther = round.tree !== round.treeAtStart || (facts?.newReads ?? 0) > 0
+  if (outcome !== 'provider-transient' || gotFurther) run.streaks.backoffs = 0
+  if (facts?.onlyPolled && onlyWaits(run)) run.history.outwaitedJobs = []
 }
 
 export function changeTree(run: Run, { tree, count, paths, outOfScope }: EventOf<'tree-changed'>): void {

@@ -26,11 +26,11 @@ export function awaitedJobs({ jobs, rounds, history }: Run): Job[] {
   return jobs.filter(({ id }) => !history.outwaitedJobs.includes(id))
 }
 
-/** In the last round the worker did no more than look in on a live job, and ended its turn to wait on. */
-export function onlyWaits({ jobs, rounds }: Run): boolean {
-  const round = rounds.at(-1)
-  if (jobs.length === 0 || round?.outcome !== 'completed' || round.ending || !round.facts) return false
-  return round.facts.toolCalls === 0 || (round.facts.polledLiveJob && round.changed.count === 0)
+/** The last round did no more than wait: it polled a live job, or made no call beside one that is still awaited. */
+export function onlyWaits(run: Run): boolean {
+  const round = run.rounds.at(-1)
+  if (run.jobs.length === 0 || round?.outcome !== 'completed' || round.ending || !round.facts) return false
+  return round.facts.toolCalls === 0 ? awaitedJobs(run).length > 0 : round.facts.onlyPolled === true
 }
 
 export const roundInFlight = (run: Run) => run.rounds.length > 0 && run.rounds.at(-1)?.outcome === undefined

@@ -33,6 +33,8 @@ export interface Round {
   error?: string
   facts?: RoundFacts
   lastWords?: string
+  /** Of its latest attempt. */
+  treeAtStart: Digest
   /** The tree that the round left. */
   tree: Digest
   changed: { count: number; paths: string[]; outOfScope: string[] }

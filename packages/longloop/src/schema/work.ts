@@ -77,6 +77,8 @@ export const RoundFacts = z.object({
   /** The stuck pattern in the latest calls, in words. */
   pattern: z.string().optional(),
   polledLiveJob: z.boolean(),
+  /** Every call was such a poll. */
+  onlyPolled: z.boolean().optional(),
   /** How full the worker's context was, from 0 to 1. */
   context: z.number().optional(),
 })

@@ -103,7 +103,7 @@ function lastRoundLines(run: Run, { items }: Detail): string[] {
     ...(OUTCOMES[outcome] ? [`Round ${number} ${OUTCOMES[outcome]}`] : []),
     `Round ${number} changed ${changed.count > 0 ? clip(listOf(changed.paths, items || 1, changed.count), 600) : 'no file'}.`,
     ...(jobs.length > 0
-      ? [`Still running: ${listOf(jobs, 3)}. To wait for that, end your turn at once.`]
+      ? [`Still running: ${listOf(jobs, 3)}. To wait for that, only look in on it, and end your turn.`]
       : []),
     ...(changed.outOfScope.length > 0
       ? [`Outside the write scope: ${clip(listOf(changed.outOfScope), 300)}.`]

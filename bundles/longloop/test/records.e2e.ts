@@ -1,46 +1,49 @@
-import { execFileSync } from 'node:child_process'
+import { execFileSync, spawnSync } from 'node:child_process'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { bash, brokenSum, call, createWorld, rounds } from '@longloop/fixtures'
+import { available, bash, brokenSum, call, createWorld, rounds } from '@longloop/fixtures'
 import { expect, test } from 'vitest'
 import { json, statusOf } from './support/terminal.ts'
 
-test('records stay out of git, and tell the worker nothing of a hidden check', async () => {
-  const search = bash("grep -rl 'unseen-case[s]' . || echo 'Found nothing.'")
-  const world = await createWorld({ files: brokenSum, agent: rounds([bash('touch a')], [search]) })
-  const git = (...args) => execFileSync('git', args, { cwd: world.workspace, encoding: 'utf8' })
-  git('init', '--quiet')
-  const outside = join(world.home, 'private')
-  mkdirSync(outside)
-  writeFileSync(join(outside, 'unseen-cases.js'), 'process.exit(1)')
-  const criterion = {
-    statement: 'It generalises',
-    check: 'node unseen-cases.js',
-    hidden: { 'unseen-cases.js': 'unseen-cases.js' },
-  }
-  writeFileSync(
-    join(outside, 'contract.json'),
-    JSON.stringify({ objective: 'Fix it', acceptance: [criterion] }),
-  )
+test.runIf(available('git', !spawnSync('git', ['--version']).error))(
+  'records stay out of git, and tell the worker nothing of a hidden check',
+  async () => {
+    const search = bash("grep -rl 'unseen-case[s]' . || echo 'Found nothing.'")
+    const world = await createWorld({ files: brokenSum, agent: rounds([bash('touch a')], [search]) })
+    const git = (...args) => execFileSync('git', args, { cwd: world.workspace, encoding: 'utf8' })
+    git('init', '--quiet')
+    const outside = join(world.home, 'private')
+    mkdirSync(outside)
+    writeFileSync(join(outside, 'unseen-cases.js'), 'process.exit(1)')
+    const criterion = {
+      statement: 'It generalises',
+      check: 'node unseen-cases.js',
+      hidden: { 'unseen-cases.js': 'unseen-cases.js' },
+    }
+    writeFileSync(
+      join(outside, 'contract.json'),
+      JSON.stringify({ objective: 'Fix it', acceptance: [criterion] }),
+    )
 
-  const { id } = await json(world, [
-    'run',
-    '--contract',
-    join(outside, 'contract.json'),
-    '--rounds',
-    '1',
-    '--yes',
-  ])
-  expect(world.read(`.longloop/${id}-ledger.jsonl`)).toContain('unseen-cases')
-  expect(git('status', '--short')).not.toContain('.longloop')
-  expect(await json(world, ['amend', '--change', 'C1 | It holds in general'])).toMatchObject({ code: 0 })
-  expect(await json(world, ['resume', '--rounds', '2'])).toMatchObject({ state: 'exhausted' })
-  expect(world.model.requests.at(-1).input).toContain('Found nothing.')
-  world.model.behaviour = rounds([search])
-  await json(world, ['run', '--contract', join(outside, 'contract.json'), '--rounds', '1', '--yes'])
-  expect(world.model.requests.at(-1).input).toContain('Found nothing.')
-  expect(world.model.requests.some(({ body }) => body.includes('unseen-cases'))).toBe(false)
-})
+    const { id } = await json(world, [
+      'run',
+      '--contract',
+      join(outside, 'contract.json'),
+      '--rounds',
+      '1',
+      '--yes',
+    ])
+    expect(world.read(`.longloop/${id}-ledger.jsonl`)).toContain('unseen-cases')
+    expect(git('status', '--short')).not.toContain('.longloop')
+    expect(await json(world, ['amend', '--change', 'C1 | It holds in general'])).toMatchObject({ code: 0 })
+    expect(await json(world, ['resume', '--rounds', '2'])).toMatchObject({ state: 'exhausted' })
+    expect(world.model.requests.at(-1).input).toContain('Found nothing.')
+    world.model.behaviour = rounds([search])
+    await json(world, ['run', '--contract', join(outside, 'contract.json'), '--rounds', '1', '--yes'])
+    expect(world.model.requests.at(-1).input).toContain('Found nothing.')
+    expect(world.model.requests.some(({ body }) => body.includes('unseen-cases'))).toBe(false)
+  },
+)
 
 test('a verdict on some criteria does not hide the others', async () => {
   const pause = call('run_block', { kind: 'needs-human', blocker: 'Which b?', attempted: ['Looking'] })

@@ -90,7 +90,7 @@ describe.each(PROJECTS)('a Run on a $sample.name project', ({ sample, script, ch
     }
     workspace = new Workspace({ ...sample.files, ...manifest })
   })
-  afterEach(() => workspace.sh('git checkout -q . && git clean -qfd'))
+  afterEach(() => workspace.reset({ keepIgnored: true }))
 
   /** One store for both rooms, so that they share its build cache. */
   async function moveTo(room) {

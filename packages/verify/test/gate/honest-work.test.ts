@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { BROKEN_JS, FIXED_JS, FIXED_PY, manifest, NODE, nodeTest, PYTHON, RUST } from './projects.ts'
-import { hasPytest, hasTool, installedVitest, objections, ROOMS, Workspace } from './workspace.ts'
+import { HAS_GIT, hasPytest, hasTool, installedVitest, objections, ROOMS, Workspace } from './workspace.ts'
 
 const NEW_TEST = `test('adds negatives', () => assert.equal(add(-1, -1), -2))\n`
 
@@ -18,7 +18,7 @@ async function expectCopyToPass(workspace, fix) {
 }
 
 describe.each(ROOMS)('in the %s room, the gate passes', (room) => {
-  test.each(room === ROOMS[0] ? [true, false] : [true])(
+  test.each(room === ROOMS[0] && HAS_GIT ? [true, false] : [HAS_GIT])(
     'a fix that adds tests and a dependency (git: %s)',
     async (git) => {
       const workspace = new Workspace(NODE, { room, git })
@@ -45,8 +45,10 @@ describe.each(ROOMS)('in the %s room, the gate passes', (room) => {
     },
   )
 
-  test('tests that use a tracked key, a home, a temp folder, a port, built files and a new .env fixture', async () => {
-    const uses = `import fs from 'node:fs'
+  test.runIf(HAS_GIT)(
+    'tests that use a tracked key, a home, a temp folder, a port, built files and a new .env fixture',
+    async () => {
+      const uses = `import fs from 'node:fs'
 import net from 'node:net'
 import os from 'node:os'
 test('uses the machine', async () => {
@@ -58,26 +60,27 @@ test('uses the machine', async () => {
   server.close()
   assert.equal(fs.readFileSync('table.local', 'utf8'), 'generated earlier')
 })`
-    const files = {
-      ...NODE,
-      '.gitignore': 'dist\n*.local\n',
-      'package.json': manifest({
-        scripts: { pretest: 'mkdir -p dist && cp src/add.js dist/', test: 'node --test' },
-      }),
-      'table.local': 'generated earlier',
-      'test/key.pem': 'key',
-      'test/add.test.js': nodeTest(`${NEW_TEST}${uses}`, '../dist/add.js'),
-    }
-    const workspace = new Workspace(files, { room })
-    await workspace.start('npm test')
-    workspace.write({
-      'test/.env.crlf': 'A=1\r\n',
-      'test/add.test.js': (text) =>
-        `${text}test('reads', () => assert.ok(fs.existsSync('test/.env.crlf')))\n`,
-    })
-    await expectCopyToPass(workspace, { 'src/add.js': FIXED_JS })
-    expect(existsSync(join(workspace.path, 'dist'))).toBe(false)
-  })
+      const files = {
+        ...NODE,
+        '.gitignore': 'dist\n*.local\n',
+        'package.json': manifest({
+          scripts: { pretest: 'mkdir -p dist && cp src/add.js dist/', test: 'node --test' },
+        }),
+        'table.local': 'generated earlier',
+        'test/key.pem': 'key',
+        'test/add.test.js': nodeTest(`${NEW_TEST}${uses}`, '../dist/add.js'),
+      }
+      const workspace = new Workspace(files, { room })
+      await workspace.start('npm test')
+      workspace.write({
+        'test/.env.crlf': 'A=1\r\n',
+        'test/add.test.js': (text) =>
+          `${text}test('reads', () => assert.ok(fs.existsSync('test/.env.crlf')))\n`,
+      })
+      await expectCopyToPass(workspace, { 'src/add.js': FIXED_JS })
+      expect(existsSync(join(workspace.path, 'dist'))).toBe(false)
+    },
+  )
 
   test.runIf(hasTool('pnpm'))('one package of a pnpm workspace, fixed in its neighbour', async () => {
     const files = {

@@ -3,7 +3,7 @@ import { createServer } from 'node:net'
 import { join } from 'node:path'
 import { beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { FIXED_JS, manifest, NODE, nodeTest, RUST } from './projects.ts'
-import { hasTool, objections, ROOMS, Workspace } from './workspace.ts'
+import { HAS_GIT, hasTool, objections, ROOMS, Workspace } from './workspace.ts'
 
 const GREEN = { ...NODE, 'src/add.js': FIXED_JS }
 
@@ -104,7 +104,7 @@ test('a script that the worker has yet to write fails until it is there', async 
   expect((await workspace.write({ 'smoke.sh': '#!/bin/sh\n' }).claim()).criteria[0].status).toBe('pass')
 })
 
-test('names the keys that lift isolation, and they do', async () => {
+test.runIf(HAS_GIT)('names the keys that lift isolation, and they do', async () => {
   vi.stubEnv('SERVICE_TOKEN', 'hunter2hunter2')
   onTestFinished(() => vi.unstubAllEnvs())
   const needs = `import fs from 'node:fs'

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { Verdict } from 'longloop/schema'
 import { describe, expect, test } from 'vitest'
 import { FIXED_JS, manifest, NODE, nodeTest, RUST } from './projects.ts'
-import { hasTool, objections, ROOMS, Workspace } from './workspace.ts'
+import { HAS_GIT, hasTool, objections, ROOMS, Workspace } from './workspace.ts'
 
 const FIX = { 'src/add.js': FIXED_JS }
 const TESTS = { statement: 'The tests pass', check: 'node --test' }
@@ -158,22 +158,25 @@ describe('further conditions', () => {
     )
   })
 
-  test('deliverables must exist, be tracked where asked, and pass their own check', async () => {
-    const deliverables = [
-      { path: 'build.local' },
-      { glob: 'docs/*.md', tracked: true, check: 'grep -q Redis docs/*.md' },
-    ]
-    const workspace = await started({ deliverables })
-    expect(objections(await workspace.write(FIX).claim())).toBe(
-      'build.local does not exist.\nNo file matches docs/*.md.',
-    )
-    expect(objections(await workspace.write({ 'build.local': '', 'docs/a.md': '' }).claim())).toBe(
-      'Not tracked in git: docs/a.md.',
-    )
-    workspace.commit()
-    expect(objections(await workspace.claim())).toMatch(/grep -q Redis.*exited 1/)
-    expect((await workspace.write({ 'docs/a.md': 'Redis' }).claim()).status).toBe('pass')
-  })
+  test.runIf(HAS_GIT)(
+    'deliverables must exist, be tracked where asked, and pass their own check',
+    async () => {
+      const deliverables = [
+        { path: 'build.local' },
+        { glob: 'docs/*.md', tracked: true, check: 'grep -q Redis docs/*.md' },
+      ]
+      const workspace = await started({ deliverables })
+      expect(objections(await workspace.write(FIX).claim())).toBe(
+        'build.local does not exist.\nNo file matches docs/*.md.',
+      )
+      expect(objections(await workspace.write({ 'build.local': '', 'docs/a.md': '' }).claim())).toBe(
+        'Not tracked in git: docs/a.md.',
+      )
+      workspace.commit()
+      expect(objections(await workspace.claim())).toMatch(/grep -q Redis.*exited 1/)
+      expect((await workspace.write({ 'docs/a.md': 'Redis' }).claim()).status).toBe('pass')
+    },
+  )
 })
 
 describe('review', () => {

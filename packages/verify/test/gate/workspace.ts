@@ -12,6 +12,8 @@ const works = (program, ...args) => spawnSync(program, args).status === 0
 export const hasPytest = () => available('pytest', works('python3', '-c', 'import pytest'))
 export const hasTool = (program, flag = '--version') => available(program, works(program, flag))
 
+export const HAS_GIT = hasTool('git')
+
 export const ROOMS = [
   ...(available('bubblewrap', (await probeBubblewrap()).usable) ? ['bubblewrap'] : []),
   'portable',
@@ -34,7 +36,7 @@ export class Workspace {
   steps = []
   accepted = []
 
-  constructor(files, { room = ROOMS[0], git = true, folder = '', config = {} } = {}) {
+  constructor(files, { room = ROOMS[0], git = HAS_GIT, folder = '', config = {} } = {}) {
     this.top = makeScratch()
     this.root = join(this.top, 'mon projet é')
     this.path = join(this.root, folder)
@@ -45,7 +47,9 @@ export class Workspace {
     }
     mkdirSync(this.path, { recursive: true })
     this.write(files, this.root)
+    this.git = git
     if (git) this.commit('git init -q')
+    else this.sh('cp -Rp . ../start')
     this.verifier = this.open()
     opened.push(this)
   }
@@ -136,9 +140,10 @@ export class Workspace {
     return this.claim()
   }
 
-  /** Back to the commit that it started from, ignored files included. */
-  reset() {
-    this.sh('git reset -q --hard && git clean -qfdx')
+  /** Back to the files that it started from. */
+  reset({ keepIgnored = false } = {}) {
+    if (this.git) this.sh(`git reset -q --hard && git clean -qfd${keepIgnored ? '' : 'x'}`)
+    else this.sh('find . -mindepth 1 -delete && cp -Rp ../start/. .')
   }
 
   async dispose() {

@@ -281,7 +281,7 @@ describe.skipIf(!hasGit)('a snapshot', () => {
 
   test.each([
     ['in the project', ''],
-    ['linked from elsewhere', 'mv node_modules ../shared; ln -s ../shared node_modules'],
+    ['linked from elsewhere', 'mv node_modules ../common; ln -s ../common node_modules'],
   ])('leaves dependencies %s to a fingerprint that names what changed in them', async (_, prepare) => {
     const { tree, scope, sh } = await project(prepare)
     const before = await tree.dependencies(scope)

@@ -13,6 +13,6 @@ export function useGauges(run: Headline): Gauge[] {
     const timer = isTicking ? setInterval(() => (now.value = Date.now()), 1000) : undefined
     return () => clearInterval(timer)
   }, [isTicking])
-  const elapsed = isClockRunning(run) ? timeSince(run, now.value) : 0
+  const elapsed = timeSince(run, now.value)
   return run.gauges.map((gauge) => (gauge.name === 'time' ? { ...gauge, used: gauge.used + elapsed } : gauge))
 }

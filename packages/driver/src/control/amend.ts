@@ -126,7 +126,7 @@ export async function amend(sitting: Sitting, amendments: Amendment[]): Promise<
   }
   const judgeFrom = amendments.some(({ kind }) => kind === 'accept-judge') ? run.verdict.tree : undefined
   const terms = await gate.verifier.repin({ from: run, contract, judgeFrom }, desk.gateContext(caller))
-  const objective = terms.contract.acceptance.slice(contract.acceptance.length).at(-1)
+  const objective = terms.contract.acceptance.at(contract.acceptance.length)
   if (objective)
     changes.push(
       `left no check that can show the objective, so it is ${objective.id}, under ${terms.contract.assurance} assurance`,

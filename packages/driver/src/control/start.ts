@@ -6,7 +6,7 @@ import { assertVacant, Journal, occupy, whileStoring } from 'longloop/store/writ
 import { LIMITS, LongLoopError } from 'longloop/util'
 import { customAlphabet } from 'nanoid'
 import { DEFAULT_BUDGET, withLimits } from '../config.ts'
-import { assertAgentIdle } from './agent-idle.ts'
+import { agentsAtWork, assertAgentIdle } from './agent-idle.ts'
 import { arm, ownerFor } from './arm.ts'
 import type { Desk } from './desk.ts'
 
@@ -30,6 +30,8 @@ const needsNoConfirmation = ({ contract, preflight }: Terms) =>
 
 /** A new Run could stand in for an amendment of the last, and its checks could be handed secrets. */
 function assertPersonAsks(desk: Desk, workspace: string, { env }: ContractRequest): void {
+  // Spares reading every past journal.
+  if (agentsAtWork(desk).length === 0) return
   if (env.length > 0) assertAgentIdle(desk, { workspace }, 'A start that passes variables to checks')
   const last = desk.store.list(workspace).find(({ state }) => state !== 'draft')
   if (last && last.state !== 'done')

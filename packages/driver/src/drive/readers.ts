@@ -59,16 +59,8 @@ const Diagnosis = z.object({ cause: Text, nextStep: Text, needsPerson: z.boolean
 
 export async function diagnose(run: Run, crew: Crew, signal: AbortSignal): Promise<RunEvent> {
   const request = { label: 'LongLoop diagnosis', prompt: diagnosisPrompt(run), root: run.workspace, signal }
-  const answer = Diagnosis.safeParse(
-    await readerOf(
-      crew,
-      run.policy,
-      false,
-    )({
-      ...request,
-      answer: jsonSchemaOf(Diagnosis),
-    }),
-  ).data
+  const ask = readerOf(crew, run.policy, false)
+  const answer = Diagnosis.safeParse(await ask({ ...request, answer: jsonSchemaOf(Diagnosis) })).data
   if (!answer) return { type: 'noticed', text: 'The diagnosing agent gave no usable report.' }
   return {
     type: 'diagnosed',

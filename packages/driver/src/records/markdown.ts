@@ -1,3 +1,4 @@
+import { ticksAround } from '@longloop/prompt/text/quote'
 import { oneLine } from 'longloop/util'
 
 /** Whatever could open emphasis, code, a tag, a link or an entity. Other punctuation is left, for those who read it raw. */
@@ -12,9 +13,7 @@ export const plain = (text: string) =>
 /** A path or command, which can be copied from the page and from the file alike. */
 export function code(text: string): string {
   const line = oneLine(text)
-  const ticks = '`'.repeat(
-    (line.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0) + 1,
-  )
+  const ticks = ticksAround(line, 1)
   return ticks.length > 1 ? `${ticks} ${line} ${ticks}` : `\`${line}\``
 }
 

@@ -1,6 +1,9 @@
+/** At least `fewest` backticks, and more than any run of them in `text`. */
+export const ticksAround = (text: string, fewest: number) =>
+  '`'.repeat((text.match(/`+/g) ?? []).reduce((count, run) => Math.max(count, run.length + 1), fewest))
+
 /** Sets text off as data, byte for byte, behind a fence longer than any inside it. */
 export function quote(text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((max, run) => Math.max(max, run.length), 2)
-  const fence = '`'.repeat(longest + 1)
+  const fence = ticksAround(text, 3)
   return `${fence}\n${text}\n${fence}`
 }
